@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
@@ -26,6 +28,7 @@ type Index struct {
 	sorted *sortedIndex
 	same   bool // whether item i is in group i, for all i
 	orphan bool // whether some item may be in no group
+	late   bool // whether the groups come only when the program runs
 }
 
 // None is the group of an item that belongs to none, such as padding.
@@ -49,6 +52,23 @@ func NewIndex(t *device.Trace, of []int32, groups int) *Index {
 		x.fed = t.Indices(rows)
 	}
 	return x
+}
+
+// SameIndex returns the index in which each item is a group of its own.
+func SameIndex() *Index { return &Index{same: true} }
+
+// ArgumentIndex returns an index whose groups each run of the program gives, as
+// a Column. Every item must be in a group.
+func ArgumentIndex(t *device.Trace, items, groups int) *Index {
+	return &Index{trace: t, groups: groups, fed: t.Argument(shapes.Make(dtypes.Int32, items, 1)), late: true}
+}
+
+// Column returns list as a tensor of n rows, the last of which hold filler.
+func Column[T int32 | float32](list []T, n int, filler T) *tensors.Tensor {
+	for len(list) < n {
+		list = append(list, filler)
+	}
+	return tensors.FromFlatDataAndDimensions(list, n, 1)
 }
 
 // Items returns the number of items.
@@ -94,6 +114,9 @@ func (x *Index) reduce(values *graph.Node, empty float64,
 	const scatterCost = 8 // an item scattered, in groups gathered
 	if x.same {
 		return values
+	}
+	if x.late {
+		return scatter(filled(values, x.groups, empty), x.fed, values, false, false)
 	}
 	if x.trace.Device.FixedShapes() || scatterCost*len(x.of) < x.groups {
 		return Rows(scatter(filled(values, x.groups+1, empty), x.fed, values, false, false), 0, x.groups)

@@ -77,18 +77,27 @@ func (b *Binding) PredictAlong(edges []Edge, job device.Job) (*Prediction, error
 // of Model.Tensors, take the place of the model's own unless they are nil. The
 // result is [rows, classes], with padding after the last node.
 func (b *Binding) Soft(t *device.Trace, edges []Edge, strength *graph.Node, weights []*graph.Node) *graph.Node {
+	return b.whole(b.softHop(t, edges, strength), weights)
+}
+
+func (b *Binding) softHop(t *device.Trace, edges []Edge, strength *graph.Node) *flatHop {
 	nodes := b.graph.NumNodes()
 	for _, e := range edges {
 		if e.Source == e.Target || min(e.Source, e.Target) < 0 || max(e.Source, e.Target) >= nodes {
 			panic(fmt.Errorf("gnn: edge %d to %d is a self-loop, or names a node outside 0 to %d", e.Source, e.Target, nodes-1))
 		}
 	}
-	p := &pass{trace: t}
 	w := wire(nodes, edges)
-	h := newFlatHop(p, w, nodes)
+	h := newFlatHop(&pass{trace: t}, w, nodes)
 	if strength != nil {
 		h.link = h.perEdge(w.rank, ops.Dim(strength, 0)).Gather(strength)
 	}
+	return h
+}
+
+// whole runs the model with one hop over all the nodes.
+func (b *Binding) whole(h *flatHop, weights []*graph.Node) *graph.Node {
+	p := h.pass
 	p.hops, p.degree = []hop{h}, p.constant(func() *graph.Node { return h.group.Sum(h.link) })
 	return b.logits(p, p.padded(b.graph.Nodes()), weights)
 }
@@ -109,6 +118,10 @@ func (b *Binding) logits(p *pass, inputs []int, weights []*graph.Node) *graph.No
 	} else {
 		input = p.learningInput(b.features, inputs)
 	}
+	return b.run(p, input, weights)
+}
+
+func (b *Binding) run(p *pass, input Nodes, weights []*graph.Node) *graph.Node {
 	p.weight = b.model.using(weights)
 	return p.run(b.model.architecture, input, b.model.classes).value.get()
 }

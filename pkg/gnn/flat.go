@@ -11,12 +11,20 @@ import (
 // flatHop lists its edges, and passes messages by gathering and summing rows.
 // It fits any graph, and its tensors over edges are [edges, heads].
 type flatHop struct {
-	pass                   *pass
-	selves, sources, group *ops.Index
-	targets                *ops.Index  // like group, but into the source level
-	isLoop, isLink         *graph.Node // 1 or 0 for each edge; padding is neither
-	link                   *graph.Node // isLink times the soft weight
-	mask                   *lazy       // nil without an explainer
+	pass            *pass
+	selves, sources *ops.Index
+	group           grouping
+	targets         *ops.Index  // like group, but into the source level
+	isLoop, isLink  *graph.Node // 1 or 0 for each edge; padding is neither
+	link            *graph.Node // isLink times the soft weight
+	mask            *lazy       // nil without an explainer
+}
+
+// grouping goes between edges and their targets, as an ops.Index does.
+type grouping interface {
+	Gather(rows *graph.Node) *graph.Node
+	Sum(edges *graph.Node) *graph.Node
+	Max(edges *graph.Node) *graph.Node
 }
 
 // newFlatHop feeds w, whose source level has that many rows before padding.

@@ -105,6 +105,15 @@ func (b *Binding) frozenInput(p *pass, nodes []int) Nodes {
 	return input
 }
 
+// gatheredInput is frozenInput for nodes that are known only when the program runs.
+func (b *Binding) gatheredInput(p *pass, nodes *ops.Index) Nodes {
+	pick := func(all Nodes) Nodes { return Nodes{pass: p, width: all.width, value: all.value.then(nodes.Gather)} }
+	all := b.frozenInput(p, b.graph.Nodes())
+	input := pick(all)
+	input.project = func(w parameter) Nodes { return pick(all.project(w)) }
+	return input
+}
+
 // denseSize refuses a matrix that a device cannot index.
 func denseSize(rows, width int) int {
 	const limit = 1 << 30

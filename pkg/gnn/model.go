@@ -51,7 +51,8 @@ type blueprint struct {
 	architecture      Architecture
 	features, classes int
 	hops              int
-	widest            int // the widest row after a linear map
+	widest            int  // the widest row after a linear map
+	sendsDegree       bool // whether a message depends on its source's degree, as in GCN
 	specs             []weightSpec
 	fingerprint       string
 }
@@ -64,11 +65,13 @@ func describe(a Architecture, features, classes int) (blueprint, error) {
 	traced, err := device.Fingerprint(func(t *device.Trace) []*graph.Node {
 		const nodes = 3
 		p := &pass{trace: t, random: ops.NewRandom(t, 0), weight: b.declare(t)}
-		p.hops = []hop{newFlatHop(p, wire(nodes, []Edge{{0, 1}, {1, 0}}), nodes)}
+		h := &watchedHop{hop: newFlatHop(p, wire(nodes, []Edge{{0, 1}, {1, 0}}), nodes), received: map[*graph.Node]bool{}}
+		p.hops = []hop{h}
 		p.degree = p.constant(func() *graph.Node { return t.Argument(device.Shape(nodes, 1)) })
 		output := p.run(a, p.sparseInput(entries{}, nodes, features, nil), classes)
-		b.hops = output.level
-		return []*graph.Node{output.value.get()}
+		logits := output.value.get()
+		b.hops, b.sendsDegree = output.level, h.sends(p.degree.node)
+		return []*graph.Node{logits}
 	})
 	sum := sha256.Sum256(fmt.Append(nil, traced, b.specs))
 	b.fingerprint = hex.EncodeToString(sum[:])

@@ -31,6 +31,7 @@ var (
 	dataSets = flag.String("data", "cora,pubmed", "data sets")
 	kinds    = flag.String("models", "gcn", "models: gcn, gat, sage")
 	networks = flag.String("networks", "nsfnet", "topologies, for RouteNet")
+	attacked = flag.String("attacks", "cora,citeseer,pubmed", "data sets, for the attacks")
 	repeats  = flag.Int("repeats", 3, "runs of each task, on either side; the median is shown")
 )
 
@@ -51,6 +52,13 @@ func main() {
 		compareNetworks(table, name, dir)
 	}
 	fmt.Printf("Backend %s, %d cores, median of %d.\n\n%s", lab.Job(0).Device, runtime.GOMAXPROCS(0), *repeats, table.Markdown())
+	var attacks []*tidy.Table
+	for _, name := range list(*attacked) {
+		attacks = append(attacks, compareAttacks(name, dir))
+	}
+	if attacks != nil {
+		fmt.Printf("\nAttacks, one run each.\n\n%s", tidy.Concat(attacks...).Markdown())
+	}
 }
 
 // cost is a task's time, and its process's peak memory if it had one of its own.
@@ -106,8 +114,13 @@ func list(names string) []string {
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ',' })
 }
 
+func interpreter() string { return cmp.Or(os.Getenv("PYTHON"), "python3") }
+
+// python returns the seconds that a script prints, and its whole cost.
 func python(args ...string) (own, whole cost) {
-	return process(cmp.Or(os.Getenv("PYTHON"), "python3"), args...)
+	printed, whole := process(interpreter(), args...)
+	lab.Must(fmt.Sscan(printed, &own.seconds))
+	return own, whole
 }
 
 func timed(task func() error) cost {
@@ -127,8 +140,8 @@ func median(measure func() cost) cost {
 	return costs[len(costs)/2]
 }
 
-// process returns the seconds that a program prints, if it does, and its whole cost.
-func process(program string, args ...string) (own, whole cost) {
+// process returns what a program prints, and its whole cost.
+func process(program string, args ...string) (string, cost) {
 	cmd := exec.Command(program, args...)
 	cmd.Stderr = os.Stderr
 	// A child's peak starts from its parent's, so the parent's is reset first.
@@ -140,8 +153,7 @@ func process(program string, args ...string) (own, whole cost) {
 	if runtime.GOOS == "darwin" { // in bytes there
 		peak >>= 10
 	}
-	own.seconds, _ = strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-	return own, cost{time.Since(start).Seconds(), peak}
+	return string(printed), cost{time.Since(start).Seconds(), peak}
 }
 
 // digits keeps three significant digits.

@@ -18,14 +18,6 @@ const MaxDenseNodes = 8000
 // ErrTooLarge is wrapped by the error for a graph with more than MaxDenseNodes.
 var ErrTooLarge = errors.New("attack: graph too large")
 
-// softFlip is a pair of nodes, flipped to a degree between 0 and 1.
-type softFlip struct {
-	u, v   int32
-	amount float32
-}
-
-func (f softFlip) link() graphs.Link { return graphs.Link{U: int(f.u), V: int(f.v)} }
-
 // adjacency is a graph's dense matrix under soft flips.
 type adjacency struct {
 	nodes  int
@@ -37,7 +29,7 @@ type adjacency struct {
 func newAdjacency(method string, g *graphs.Graph) (*adjacency, error) {
 	n := g.NumNodes()
 	if n > MaxDenseNodes {
-		return nil, fmt.Errorf("%w: %s needs matrices of nodes x nodes, %.1f GB each for these %d nodes, and takes %d at most; rewire and dice fit any graph",
+		return nil, fmt.Errorf("%w: %s needs matrices of nodes x nodes, %.1f GB each for these %d nodes, and takes %d at most; search, prbcd, grbcd, rewire and dice fit any graph",
 			ErrTooLarge, method, 4*float64(n)*float64(n)/1e9, n, MaxDenseNodes)
 	}
 	a := &adjacency{nodes: n, linked: make([]bool, n*n), matrix: tensors.FromShape(device.Shape(n, n))}

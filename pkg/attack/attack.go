@@ -31,16 +31,20 @@ type Threat struct {
 	Targets []int
 	// Labels says whose classes the attacker sees. The default is the true ones.
 	Labels gnn.Labels
-	// Masks guide Rewire.
+	// Limits says which flips the attacker can make. The default is any.
+	Limits Limits
+	// Masks guide Rewire, and Search if it is steered by them.
 	Masks *explain.Masks
 }
 
 // Scene is a Threat made concrete, as a Method sees it.
 type Scene struct {
-	Model   *gnn.Binding
-	Targets []int
-	Labels  []int // of every node, as the attacker sees them
-	Masks   *explain.Masks
+	Model     *gnn.Binding
+	Targets   []int
+	Labels    []int  // of every node, as the attacker sees them
+	Predicted bool   // whether those are the model's predictions
+	Limits    Limits // Run refuses flips that break them: see Allowance
+	Masks     *explain.Masks
 }
 
 // Plan is what a Method decides.
@@ -50,6 +54,8 @@ type Plan struct {
 	Important int
 	// Adapted is the model that the method retrained as it went, if it did.
 	Adapted *gnn.Model
+	// Interrupted is set where the method was cancelled, and gave its best so far.
+	Interrupted bool
 }
 
 // Evaluation says which model an attack is scored against.
@@ -69,9 +75,12 @@ type Result struct {
 	Links int
 	// Important is the number of nodes that flips could join.
 	Important int
+	// Interrupted says that the flips are the best found before a cancellation.
+	Interrupted bool
 
 	Targets    []int
 	Labels     gnn.Labels
+	Limits     Limits
 	Evaluation Evaluation
 	Victim     string
 	// CleanMCR and MCR are the targets' misclassification rates before and after,
@@ -100,25 +109,32 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 		Method: gnn.Name(method), Links: g.NumLinks(), Targets: slices.Clone(threat.Targets), Labels: cmp.Or(threat.Labels, gnn.TrueLabels),
 		Evaluation: Evasion, Victim: gnn.Name(model.Model().Architecture()), AdaptedMCR: math.NaN(), Seed: job.Seed, Backend: job.On().String(),
 	}
+	r.Limits, r.Limits.Controlled = threat.Limits, slices.Clone(threat.Limits.Controlled)
 	if r.Targets == nil {
 		r.Targets = slices.Clone(g.Split().Test)
 	}
-	if err := checkTargets(g, r.Targets); err != nil {
+	if err := cmp.Or(checkTargets(g, r.Targets), r.Limits.check(g)); err != nil {
 		return nil, err
 	}
 	labels, err := model.Labels(r.Labels, job)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := method.Plan(ctx, Scene{model, r.Targets, labels, threat.Masks}, job)
+	scene := Scene{model, r.Targets, labels, r.Labels == gnn.PredictedLabels, r.Limits, threat.Masks}
+	plan, err := method.Plan(ctx, scene, job)
 	if err != nil {
 		return nil, err
 	}
-	r.Flips, r.Important = plan.Flips, cmp.Or(plan.Important, g.NumNodes())
-	if r.CleanMCR, err = r.score(model, graphs.Flips{}, job); err != nil {
-		return nil, err
+	r.Flips, r.Important, r.Interrupted = plan.Flips, cmp.Or(plan.Important, g.NumNodes()), plan.Interrupted
+	if r.CleanMCR = gnn.MCR(labels, g, r.Targets); !scene.Predicted {
+		if r.CleanMCR, err = r.score(model, graphs.Flips{}, job); err != nil {
+			return nil, err
+		}
 	}
 	if r.MCR, err = r.score(model, r.Flips, job); err != nil {
+		return nil, err
+	}
+	if err := scene.checkFlips(r.Flips); err != nil {
 		return nil, err
 	}
 	if plan.Adapted != nil {
@@ -168,6 +184,13 @@ func flipsFor(budget float64, g *graphs.Graph) (int, error) {
 	if !(budget >= 0 && budget <= maxBudget) {
 		return 0, fmt.Errorf("attack: a budget is a share of the links from 0 to %d, such as 0.05 for 5%%, not %v", maxBudget, budget)
 	}
-	const slack = 1e-9 // 0.29 x 100 is just under 29
-	return int(budget*float64(g.NumLinks()) + slack), nil
+	return roundDown(budget * float64(g.NumLinks())), nil
+}
+
+// BudgetOf returns the budget that allows n flips on g.
+func BudgetOf(n int, g *graphs.Graph) float64 { return float64(n) / float64(max(g.NumLinks(), 1)) }
+
+func roundDown(x float64) int {
+	const slack = 1 + 1e-12 // 0.29 x 100 is just under 29
+	return int(min(x*slack, math.MaxInt32))
 }

@@ -71,14 +71,14 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	defer gradient.Close()
 
 	var pairs []graphs.Link
-	degrees := g.Degrees()
+	degrees, allowance := g.Degrees(), s.Allowance()
 	for len(pairs) < budget {
 		if err := ctx.Err(); err != nil {
 			return Plan{}, err
 		}
 		best, steepest := softFlip{}, float32(math.Inf(-1))
 		err := a.slopes(gradient, newSurrogate(s, random), func(f softFlip, slope float32) {
-			if slope > steepest && f.amount == 0 && (min(degrees[f.u], degrees[f.v]) > 1 || !g.Linked(int(f.u), int(f.v))) {
+			if slope > steepest && f.amount == 0 && allowance.Allows(f.link()) && (min(degrees[f.u], degrees[f.v]) > 1 || !g.Linked(int(f.u), int(f.v))) {
 				best, steepest = softFlip{f.u, f.v, 1}, slope
 			}
 		})
@@ -92,6 +92,7 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 			return Plan{}, err
 		}
 		pairs = append(pairs, best.link())
+		allowance.Take(best.link())
 		change := float64(g.Toggle(pairs[len(pairs)-1:]).Net())
 		degrees[best.u], degrees[best.v] = degrees[best.u]+change, degrees[best.v]+change
 		job.Report(len(pairs), budget)

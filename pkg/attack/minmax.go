@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gomlx/gomlx/core/autodiff"
@@ -14,7 +13,6 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
-	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // MinMax is PGD against a model that fights back (Xu et al., 2019): before each
@@ -48,10 +46,10 @@ func (m MinMax) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 
 // descend works on a list of edges, since few pairs are flipped at all.
 func (m MinMax) descend(d *device.Device, s Scene, flips []softFlip, weights []*tensors.Tensor) error {
-	links, strengths := softLinks(s.Model.Graph(), flips)
+	edges, strengths := softEdges(s.Model.Graph(), flips)
 	step, err := d.Compile(func(t *device.Trace) []*graph.Node {
 		n, w := ops.Padded(d, len(strengths)), t.Arguments(weights)
-		logits := s.Model.Soft(t, gnn.BothWays(links), t.Floats(ops.Pad(strengths, n, 0), n, 1), w)
+		logits := s.Model.Soft(t, edges, t.Floats(ops.Pad(strengths, n, 0), n, 1), w)
 		next := autodiff.Gradient(m.Loss.of(t, s, logits), w...)
 		for i, gradient := range next {
 			next[i] = graph.Sub(w[i], graph.MulScalar(gradient, m.InnerRate))
@@ -68,22 +66,6 @@ func (m MinMax) descend(d *device.Device, s Scene, flips []softFlip, weights []*
 		}
 	}
 	return nil
-}
-
-// softLinks returns g's links and the flipped pairs, with the strength of each
-// in both directions.
-func softLinks(g *graphs.Graph, flips []softFlip) (links []graphs.Link, strengths []float32) {
-	links = slices.Collect(g.Links())
-	own := links
-	strengths = slices.Repeat([]float32{1}, 2*len(links))
-	for _, f := range flips {
-		if i, linked := slices.BinarySearchFunc(own, f.link(), graphs.Link.Compare); linked {
-			strengths[2*i], strengths[2*i+1] = 1-f.amount, 1-f.amount
-		} else {
-			links, strengths = append(links, f.link()), append(strengths, f.amount, f.amount)
-		}
-	}
-	return links, strengths
 }
 
 func withWeights(b *gnn.Binding, weights []*tensors.Tensor) (*gnn.Binding, error) {

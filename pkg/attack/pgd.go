@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/gomlx/gomlx/core/autodiff"
@@ -28,7 +27,7 @@ type PGD struct {
 	// Steps defaults to 100.
 	Steps int
 	// Rate over the root of the step's number is the step's length. As in the
-	// authors' code, it defaults to 200 for CE, and to 0.1 for each target for CW.
+	// authors' code, it defaults to 200, or for CW to 0.1 for each target.
 	Rate float64
 	// Draws is the number of sets of flips tried at the end. The default is 20.
 	Draws int
@@ -46,7 +45,7 @@ func (p PGD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adjacency, []*tensors.Tensor) error) (plan Plan, err error) {
 	g := s.Model.Graph()
 	p.Loss, p.Steps, p.Draws = cmp.Or(p.Loss, CE), cmp.Or(p.Steps, 100), cmp.Or(p.Draws, 20)
-	p.Rate = cmp.Or(p.Rate, map[Loss]float64{CE: 200, CW: 0.1 * float64(len(s.Targets))}[p.Loss])
+	p.Rate = cmp.Or(p.Rate, map[Loss]float64{CW: 0.1 * float64(len(s.Targets))}[p.Loss], 200)
 	if min(p.Steps, p.Draws) < 1 || !(p.Rate >= 0) {
 		return plan, fmt.Errorf("attack: steps, draws and rate must be positive, not %d, %d and %v", p.Steps, p.Draws, p.Rate)
 	}
@@ -73,6 +72,7 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 	}
 	defer gradient.Close()
 
+	allowance := s.Allowance()
 	for step := range p.Steps {
 		if err := ctx.Err(); err != nil {
 			return plan, err
@@ -82,7 +82,7 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 				return plan, err
 			}
 		}
-		if err := ascend(a, gradient, weights, float32(p.Rate/math.Sqrt(float64(step+1))), budget); err != nil {
+		if err := ascend(a, allowance, gradient, weights, float32(p.Rate/math.Sqrt(float64(step+1))), budget); err != nil {
 			return plan, err
 		}
 		job.Report(step+1, p.Steps)
@@ -97,10 +97,10 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 	return plan, err
 }
 
-func ascend(a *adjacency, gradient *device.Program, weights []*tensors.Tensor, rate float32, budget int) error {
+func ascend(a *adjacency, allowance *Allowance, gradient *device.Program, weights []*tensors.Tensor, rate float32, budget int) error {
 	projection := projection{budget: float64(budget)}
 	err := a.slopes(gradient, weights, func(f softFlip, slope float32) {
-		if f.amount += rate * slope; f.amount > projection.shift {
+		if f.amount += rate * slope; f.amount > projection.shift && allowance.Allows(f.link()) {
 			projection.add(f)
 		}
 	})
@@ -110,69 +110,14 @@ func ascend(a *adjacency, gradient *device.Program, weights []*tensors.Tensor, r
 	return a.set(projection.result())
 }
 
-// projection finds the nearest amounts in [0, 1] that sum to the budget at
-// most: each less one shift, and clipped. More pairs can only raise the shift,
-// so it drops as they stream in the many that are already under it.
-type projection struct {
-	budget float64
-	shift  float32
-	kept   []softFlip
-	limit  int
-}
-
-func (p *projection) add(f softFlip) {
-	if p.kept = append(p.kept, f); len(p.kept) > p.limit {
-		p.tighten(8)
-		p.limit = 2*len(p.kept) + 1024
-	}
-}
-
-// tighten raises the shift by that many bisections, never past its true value.
-func (p *projection) tighten(bisections int) {
-	total := func(shift float32) (sum float64) {
-		for _, f := range p.kept {
-			if f.amount > shift {
-				sum += float64(min(f.amount-shift, 1))
-			}
-		}
-		return sum
-	}
-	if total(p.shift) <= p.budget {
-		return
-	}
-	high := slices.MaxFunc(p.kept, func(a, b softFlip) int { return cmp.Compare(a.amount, b.amount) }).amount
-	for range bisections {
-		if middle := (p.shift + high) / 2; total(middle) > p.budget {
-			p.shift = middle
-		} else {
-			high = middle
-		}
-	}
-	p.kept = slices.DeleteFunc(p.kept, func(f softFlip) bool { return f.amount <= p.shift })
-}
-
-func (p *projection) result() []softFlip {
-	p.tighten(32)
-	for i, f := range p.kept {
-		p.kept[i].amount = min(f.amount-p.shift, 1)
-	}
-	return p.kept
-}
-
 // draw samples the soft flips, and keeps the sample that leaves the most
-// targets away from the attacker's labels. One over the budget loses its least
-// likely flips.
+// targets away from the attacker's labels. One over the budget or the limits loses
+// its least likely flips.
 func (p PGD) draw(s Scene, soft []softFlip, budget int, job device.Job) (best graphs.Flips, _ error) {
-	slices.SortStableFunc(soft, func(a, b softFlip) int { return cmp.Compare(b.amount, a.amount) })
+	largestFirst(soft)
 	random, most := seeded.Rand(job.Seed, "draws"), -1
 	for range p.Draws {
-		var pairs []graphs.Link
-		for _, f := range soft {
-			if random.Float32() < f.amount && len(pairs) < budget {
-				pairs = append(pairs, f.link())
-			}
-		}
-		flips := s.Model.Graph().Toggle(pairs)
+		flips := s.Model.Graph().Toggle(s.round(soft, budget, random))
 		predicted, err := predictAfter(s.Model, flips, job)
 		if err != nil {
 			return best, err

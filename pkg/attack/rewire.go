@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
-	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -20,7 +19,8 @@ import (
 // them it deletes links within a class and inserts links between classes, each
 // uniformly at random. It takes O(nodes + links + flips) time.
 //
-// Give either Budget and Gamma, or Insertions and Deletions.
+// Give either Budget and Gamma, or Insertions and Deletions. Where the limits
+// allow one action only, it gets the whole Budget.
 type Rewire struct {
 	// Budget is the total flips as a share of the links, rounded down.
 	Budget float64
@@ -76,9 +76,21 @@ func (r Rewire) Counts(g *graphs.Graph) (insertions, deletions int, err error) {
 	return total - deletions, deletions, err
 }
 
+// limited returns the counts where only one action may be allowed.
+func (r Rewire) limited(g *graphs.Graph, only Action) (insertions, deletions int, err error) {
+	if r.Budget != 0 && r.Gamma == 0 {
+		r.Gamma = map[Action]float64{Insert: math.Inf(1), Delete: math.SmallestNonzeroFloat64}[only]
+	}
+	insertions, deletions, err = r.Counts(g)
+	if only == Insert && deletions > 0 || only == Delete && insertions > 0 {
+		err = fmt.Errorf("attack: asked for %d insertions and %d deletions, but the limits are to %s only", insertions, deletions, only)
+	}
+	return insertions, deletions, err
+}
+
 func (r Rewire) among(nodes []int, s Scene, seed uint64) (Plan, error) {
-	g := s.Model.Graph()
-	insertions, deletions, err := r.Counts(g)
+	g, allowance := s.Model.Graph(), s.Allowance()
+	insertions, deletions, err := r.limited(g, s.Limits.Only)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -86,12 +98,13 @@ func (r Rewire) among(nodes []int, s Scene, seed uint64) (Plan, error) {
 	for _, v := range nodes {
 		class[v] = s.Labels[v]
 	}
+	allowance.only = "" // the counts see to that
 	var deletable []graphs.Link
-	pairs := newCrossPairs(class)
-	insertable := pairs.count()
+	across := allowance.pairsAcross(class)
+	insertable := across.count
 	for l := range g.Links() {
 		switch a, b := class[l.U], class[l.V]; {
-		case a == graphs.Unlabelled || b == graphs.Unlabelled:
+		case a == graphs.Unlabelled || b == graphs.Unlabelled || !allowance.Allows(l):
 		case a == b:
 			deletable = append(deletable, l)
 		default:
@@ -104,46 +117,38 @@ func (r Rewire) among(nodes []int, s Scene, seed uint64) (Plan, error) {
 	}
 
 	seeded.Rand(seed, "deletions").Shuffle(len(deletable), func(i, j int) { deletable[i], deletable[j] = deletable[j], deletable[i] })
-	chosen := slices.Concat(deletable[:deletions], pairs.unlinked(g, insertions, seeded.Rand(seed, "insertions")))
-	return Plan{Flips: g.Toggle(chosen), Important: len(nodes)}, nil
+	flips := g.Toggle(slices.Concat(allowance.first(deletions, slices.Values(deletable)), allowance.first(insertions, unlinked(g, across, seed))))
+	if flips.Total() < insertions+deletions {
+		return Plan{}, fmt.Errorf("%w: asked for %d insertions and %d deletions, but the nodes' caps were reached after %d and %d",
+			ErrTooManyFlips, insertions, deletions, len(flips.Insert), len(flips.Delete))
+	}
+	return Plan{Flips: flips, Important: len(nodes)}, nil
 }
 
-// crossPairs numbers the pairs of nodes whose classes differ, so that they can
-// be drawn without replacement however few there are.
-type crossPairs struct {
-	nodes  []int // sorted by class
-	starts []int // where each class starts in nodes, and then len(nodes)
-	before []int // how many pairs have their first node in an earlier class
-}
-
-func newCrossPairs(class []int) crossPairs {
-	members := make([][]int, slices.Max(class)+1)
-	for v, c := range class {
-		if c != graphs.Unlabelled {
-			members[c] = append(members[c], v)
+// unlinked yields, in random order, the pairs that g does not link.
+func unlinked(g *graphs.Graph, pairs pairSpace, seed uint64) iter.Seq[graphs.Link] {
+	return func(yield func(graphs.Link) bool) {
+		for number := range seeded.Shuffled(seeded.Rand(seed, "insertions"), pairs.count) {
+			if l := pairs.pair(number); !g.Linked(l.U, l.V) && !yield(l) {
+				return
+			}
 		}
 	}
-	p := crossPairs{nodes: slices.Concat(members...), starts: []int{0}, before: []int{0}}
-	for c, own := range members {
-		p.starts = append(p.starts, p.starts[c]+len(own))
-		p.before = append(p.before, p.before[c]+len(own)*(len(p.nodes)-p.starts[c+1]))
-	}
-	return p
 }
 
-func (p crossPairs) count() int { return p.before[len(p.before)-1] }
-
-// unlinked draws n pairs that g does not link. There must be that many.
-func (p crossPairs) unlinked(g *graphs.Graph, n int, random *rand.Rand) (links []graphs.Link) {
-	for k := range seeded.Shuffled(random, p.count()) {
-		if len(links) == n {
+// first takes the first n of the pairs that are allowed. It gives up once the
+// caps have refused so many that hardly a pair can be left.
+func (a *Allowance) first(n int, pairs iter.Seq[graphs.Link]) (taken []graphs.Link) {
+	patience := 1_000_000 + 2*a.graph.NumLinks()
+	for l := range pairs {
+		if len(taken) == n || patience == 0 {
 			break
 		}
-		c := sort.SearchInts(p.before, k+1) - 1
-		k, later := k-p.before[c], p.nodes[p.starts[c+1]:]
-		if u, v := p.nodes[p.starts[c]+k/len(later)], later[k%len(later)]; !g.Linked(u, v) {
-			links = append(links, graphs.Link{U: u, V: v})
+		if a.Take(l) {
+			taken = append(taken, l)
+		} else {
+			patience--
 		}
 	}
-	return links
+	return taken
 }

@@ -2,6 +2,7 @@ package gnn
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -25,6 +26,17 @@ func (p *Prediction) Labels() []int {
 		labels[v] = slices.Index(p.Row(v), slices.Max(p.Row(v)))
 	}
 	return labels
+}
+
+// Margin returns the class's logit less the largest of the others.
+func Margin(logits []float32, class int) float32 {
+	rival := float32(math.Inf(-1))
+	for c, z := range logits {
+		if z > rival && c != class {
+			rival = z
+		}
+	}
+	return logits[class] - rival
 }
 
 // MCR returns the misclassification rate in percent, over those of the nodes

@@ -1,0 +1,41 @@
+"""Runs one of PyG's block attacks on the test nodes, with 5% of the links. Prints its seconds and its MCR.
+
+usage: attacks.py prbcd|grbcd DATA_SET WEIGHTS true|predicted
+"""
+
+import sys
+import time
+
+import torch
+from models import load_model, load_planetoid
+from torch import Tensor
+from torch_geometric.contrib.nn import GRBCDAttack, PRBCDAttack
+
+
+class Weighted(torch.nn.Module):
+    """The attacks pass the edges' weights by position."""
+
+    def __init__(self, model: torch.nn.Module):
+        super().__init__()
+        self.model = model
+
+    def forward(self, x: Tensor, edge_index: Tensor, edge_weight: Tensor) -> Tensor:
+        return self.model(x, edge_index, edge_weight=edge_weight)
+
+
+def main(method: str, name: str, weights: str, source: str) -> None:
+    data, model = load_planetoid(name), load_model(weights)[1].requires_grad_(False)
+    labels = data.y if source == "true" else model(data.x, data.edge_index).argmax(1)
+    if method == "prbcd":
+        attack = PRBCDAttack(Weighted(model), block_size=250_000, lr=2000, log=False)
+    else:
+        attack = GRBCDAttack(Weighted(model), block_size=250_000, log=False)
+    torch.manual_seed(0)
+    start = time.perf_counter()
+    edges, _ = attack.attack(data.x, data.edge_index, labels, data.num_edges // 40, data.test_mask.nonzero()[:, 0])
+    seconds = time.perf_counter() - start
+    print(seconds, 100 * (model(data.x, edges).argmax(1) != data.y)[data.test_mask].double().mean().item())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

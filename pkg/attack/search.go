@@ -1,0 +1,74 @@
+package attack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gnnprobe/gnnprobe/pkg/device"
+)
+
+// Search anneals a set of flips, and scores every move with the model itself,
+// so it loses nothing to a relaxation. It uses fewer flips than the budget where
+// more would not help. If cancelled, it returns its best so far.
+//
+// The same seed and effort give the same flips on any number of cores. Time is
+// linear in the effort and the targets, and grows further only around large hubs.
+type Search struct {
+	// Budget is the most flips, as a share of the links.
+	Budget float64
+	// Effort multiplies the work done. The default is 1.
+	Effort float64
+	// Steering defaults to ByGradients.
+	Steering Steering
+}
+
+const (
+	maxEffort = 10_000
+	// workPerTarget is counted in edges scored: some 400 moves on Cora.
+	workPerTarget = 200_000
+	fewestTargets = 16
+	// The temperature falls between these, in units of one broken target.
+	hottest, coldest = 0.1, 0.015
+)
+
+// String names the settings that differ from the defaults.
+func (m Search) String() string {
+	name := "search"
+	if cmp.Or(m.Effort, 1) != 1 {
+		name += fmt.Sprintf(", effort %g", m.Effort)
+	}
+	if cmp.Or(m.Steering, ByGradients) != ByGradients {
+		name += ", steering " + string(m.Steering)
+	}
+	return name
+}
+
+// Plan implements Method.
+func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
+	if m.Effort = cmp.Or(m.Effort, 1); !(m.Effort > 0 && m.Effort <= maxEffort) {
+		return Plan{}, fmt.Errorf("attack: the effort must be above 0 and %d at most, not %v", maxEffort, m.Effort)
+	}
+	budget, err := flipsFor(m.Budget, s.Model.Graph())
+	if err != nil {
+		return Plan{}, err
+	}
+	a, err := newAnnealing(s, budget, cmp.Or(m.Steering, ByGradients), job)
+	if err != nil {
+		return Plan{}, err
+	}
+	defer a.close()
+	const steps = 1000 // of the progress
+	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
+	for done := 0.0; done < 1 && !a.finished() && err == nil; done = float64(a.work) / work {
+		job.Report(int(done*steps), steps)
+		err = a.round(ctx, hottest*math.Pow(coldest/hottest, done))
+	}
+	interrupted := err != nil && errors.Is(err, ctx.Err())
+	if err != nil && !interrupted {
+		return Plan{}, err
+	}
+	return Plan{Flips: s.Model.Graph().Toggle(a.best.pairs), Interrupted: interrupted}, nil
+}

@@ -1,0 +1,57 @@
+package attack
+
+import (
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+)
+
+// shard scores its part of a round's moves in one call of the model.
+type shard struct {
+	trials *gnn.Trials
+	merit  merit
+	moves  []move
+	fresh  []outcome // of the stale targets, under the flips as they are
+	work   int
+
+	outputs  []gnn.Output
+	outcomes []outcome
+}
+
+// outcome is a target's worth after a move.
+type outcome struct {
+	node  int32
+	worth float32
+}
+
+const (
+	// maxEdges bounds a shard's memory. The moves that do not fit are dropped.
+	maxEdges = 1 << 20
+	// A move's work is its edges, within these bounds. The lower stands for the
+	// costs beside the model, and the upper leaves a graph with hubs enough moves.
+	leastWork, mostWork = 200, 5000
+)
+
+// run sets fresh, and each move's targets.
+func (s *shard) run(stale []int, classes int) error {
+	s.outputs = s.trials.Ask(stale)
+	ends := make([]int, 0, len(s.moves))
+	for i := 0; i < len(s.moves) && (i == 0 || s.trials.Edges() < maxEdges); i++ {
+		s.outputs = s.trials.Try(s.moves[i].toggled(), s.outputs)
+		ends = append(ends, len(s.outputs))
+	}
+	s.moves = s.moves[:len(ends)]
+	s.work = min(s.trials.Edges(), mostWork*len(ends))
+	logits, err := s.trials.Run()
+	if err != nil {
+		return err
+	}
+	s.outcomes = s.outcomes[:0]
+	for _, o := range s.outputs {
+		s.outcomes = append(s.outcomes, outcome{o.Node, s.merit.of(int(o.Node), logits[int(o.Row)*classes:][:classes])})
+	}
+	first := len(stale)
+	s.fresh = s.outcomes[:first]
+	for i, end := range ends {
+		s.moves[i].targets, first = s.outcomes[first:end], end
+	}
+	return nil
+}

@@ -6,47 +6,50 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/embedding"
+	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 type attackCommand struct {
 	modelFlags
-	Method     string   `default:"rewire" enum:"rewire,dice,pgd,minmax,meta" help:"rewire, dice, pgd, minmax or meta."`
-	Budget     *float64 `placeholder:"0.05" help:"Total flips as a share of the links, rounded down. The default is 0.05."`
-	Gamma      *float64 `placeholder:"2" help:"Insertions over deletions, for rewire and dice; 0 and inf work too. The default is 2."`
-	Insertions *int     `placeholder:"N" help:"With --deletions, in place of --budget and --gamma."`
-	Deletions  *int     `placeholder:"N" help:"See --insertions."`
-	Explainer  string   `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned" help:"What guides rewire: gnnexplainer, pgexplainer or learned."`
-	TopK       *count   `placeholder:"K" help:"Edges kept for each node by rewire. The default is 2, or 1000 for pgexplainer."`
-	Loss       string   `placeholder:"ce|cw" help:"The loss of pgd and minmax. The default is ce."`
-	Labels     string   `default:"true" enum:"true,predicted" help:"Whose labels the attacker sees: true or predicted."`
-	Targets    *string  `placeholder:"3,7,100-200" help:"The nodes to misclassify. The default is the test nodes."`
-	Poison     string   `default:"none" enum:"none,model,deepwalk" help:"Score against a victim trained on the edited graph: model or deepwalk."`
-	Out        string   `placeholder:"FILE" help:"Where the flips go, as CSV."`
+	threatFlags
+	Method     string    `default:"search" enum:"${attacks}" help:"One of ${attacks}."`
+	Budget     *float64  `xor:"budget" placeholder:"0.05" help:"Total flips as a share of the links, rounded down. The default is 0.05."`
+	Flips      *count    `xor:"budget" placeholder:"N" help:"The budget as a number of flips."`
+	Effort     *positive `placeholder:"1" help:"Multiplies the work of search."`
+	Steering   string    `placeholder:"gradients|masks|none" help:"What search follows. The default is gradients."`
+	Block      *count    `placeholder:"N" help:"The pairs in a block of prbcd and grbcd. The default is 250000."`
+	Loss       string    `placeholder:"ce|cw|margin|masked" help:"The default is ce for pgd and minmax, margin for prbcd, and masked for grbcd."`
+	Gamma      *float64  `placeholder:"2" help:"Insertions over deletions, for rewire and dice; 0 and inf work too. The default is 2."`
+	Insertions *int      `placeholder:"N" help:"With --deletions, in place of --budget and --gamma."`
+	Deletions  *int      `placeholder:"N" help:"See --insertions."`
+	Explainer  string    `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned" help:"What guides rewire: gnnexplainer, pgexplainer or learned."`
+	TopK       *count    `placeholder:"K" help:"Edges kept for each node by rewire. The default is 2, or 1000 for pgexplainer."`
+	Poison     string    `default:"none" enum:"none,model,deepwalk" help:"Score against a victim trained on the edited graph: model or deepwalk."`
+	Out        string    `placeholder:"FILE" help:"Where the flips go, as CSV."`
 }
 
 func (c attackCommand) Run(a *app) error {
-	method, err := c.method()
-	if err = cmp.Or(err, checkOutput(c.Out, c.Weights)); err != nil {
+	if err := cmp.Or(c.checkFlags(), checkOutput(c.Out, c.Weights)); err != nil {
 		return err
 	}
 	model, b, err := c.load(a)
 	if err != nil {
 		return err
 	}
-	targets, err := parseTargets(c.Targets, b.Graph())
+	threat, err := c.threat(b.Graph())
 	if err != nil {
 		return err
 	}
-	outcome := lab.Attack(model, method, c.guides(model)...).Labels(gnn.Labels(c.Labels))
-	if targets != nil {
-		outcome = outcome.Targets(targets...)
-	}
+	outcome := lab.Attack(model, c.method(b.Graph()), c.guides(model, threat.Targets)...).Under(threat)
 	switch c.Poison {
 	case "model":
 		outcome = outcome.Poison(attack.Retrained{Architecture: b.Model().Architecture(), Training: gnn.Training{Scaling: b.Model().Scaling()}})
@@ -60,40 +63,63 @@ func (c attackCommand) Run(a *app) error {
 	if err := save(c.Out, func(w io.Writer) error { return datasets.WriteFlips(w, b.Graph(), r.Flips) }); err != nil {
 		return err
 	}
-	return a.print(field{"data", b.Graph().Name()}, describe(b), field{"method", r.Method}, field{"clean_mcr", r.CleanMCR}, field{"mcr", r.MCR},
+	err = a.print(field{"data", b.Graph().Name()}, describe(b), field{"method", r.Method}, field{"clean_mcr", r.CleanMCR}, field{"mcr", r.MCR},
 		field{"adapted_mcr", r.AdaptedMCR}, field{"insertions", len(r.Flips.Insert)}, field{"deletions", len(r.Flips.Delete)},
 		field{"flips", r.Flips.Total()}, field{"net", r.Flips.Net()}, field{"edr", r.EDR()}, field{"important_nodes", r.Important},
-		field{"targets", len(r.Targets)}, field{"labels", r.Labels}, field{"evaluation", r.Evaluation}, field{"victim", r.Victim},
+		field{"targets", len(r.Targets)}, field{"labels", r.Labels}, field{"limits", r.Limits.String()}, field{"evaluation", r.Evaluation}, field{"victim", r.Victim},
 		field{"seed", a.Seed}, field{"backend", r.Backend})
+	if err == nil && r.Interrupted {
+		err = errors.New("interrupted: the result is the best so far")
+	}
+	return err
 }
 
-// method refuses a flag that the chosen attack would ignore.
-func (c attackCommand) method() (attack.Method, error) {
-	budget, loss := *cmp.Or(c.Budget, new(0.05)), attack.Loss(c.Loss)
-	random, byCount := c.Method == "rewire" || c.Method == "dice", c.Insertions != nil || c.Deletions != nil
-	switch {
-	case !random && (byCount || c.Gamma != nil):
-		return nil, fmt.Errorf("--gamma, --insertions and --deletions are for rewire and dice, not %s", c.Method)
-	case byCount && (c.Budget != nil || c.Gamma != nil):
-		return nil, errors.New("give either --budget and --gamma, or --insertions and --deletions")
-	case c.Loss != "" && c.Method != "pgd" && c.Method != "minmax":
-		return nil, fmt.Errorf("--loss is for pgd and minmax, not %s", c.Method)
-	case c.Method != "rewire" && (c.TopK != nil || c.Explainer != "gnnexplainer"):
-		return nil, fmt.Errorf("--explainer and --top-k are for rewire, not %s", c.Method)
+// checkFlags refuses a flag that the chosen attack would ignore.
+func (c attackCommand) checkFlags() error {
+	byCount := c.Insertions != nil || c.Deletions != nil
+	for _, group := range []struct {
+		given          bool
+		flags, methods string
+	}{
+		{byCount || c.Gamma != nil, "--gamma, --insertions and --deletions are", "rewire, dice"},
+		{c.Loss != "", "--loss is", "pgd, minmax, prbcd, grbcd"},
+		{c.Block != nil, "--block is", "prbcd, grbcd"},
+		{c.Effort != nil || c.Steering != "", "--effort and --steering are", "search"},
+		{c.TopK != nil || c.Explainer != "gnnexplainer", "--explainer and --top-k are", "rewire"},
+	} {
+		if group.given && !slices.Contains(strings.Split(group.methods, ", "), c.Method) {
+			return fmt.Errorf("%s for %s, not %s", group.flags, group.methods, c.Method)
+		}
+	}
+	if byCount && (c.Budget != nil || c.Flips != nil || c.Gamma != nil) {
+		return errors.New("give either a budget and --gamma, or --insertions and --deletions")
+	}
+	return nil
+}
+
+func (c attackCommand) method(g *graphs.Graph) attack.Method {
+	budget, loss, block := *cmp.Or(c.Budget, new(0.05)), attack.Loss(c.Loss), c.Block.or(0)
+	if c.Flips != nil {
+		budget = attack.BudgetOf(int(*c.Flips), g)
 	}
 	rewire := attack.Rewire{Budget: budget}
-	if byCount {
+	if c.Insertions != nil || c.Deletions != nil {
 		rewire = attack.Rewire{Insertions: *cmp.Or(c.Insertions, new(0)), Deletions: *cmp.Or(c.Deletions, new(0))}
 	} else if c.Gamma != nil {
 		rewire.Gamma = cmp.Or(*c.Gamma, math.SmallestNonzeroFloat64) // to the library, 0 is the default
 	}
 	return map[string]attack.Method{
-		"rewire": rewire, "dice": attack.DICE(rewire), "meta": attack.Meta{Budget: budget},
+		"search": attack.Search{Budget: budget, Effort: float64(*cmp.Or(c.Effort, new(positive(0)))), Steering: attack.Steering(c.Steering)},
+		"prbcd":  attack.PRBCD{Budget: budget, Block: block, Loss: loss}, "grbcd": attack.GRBCD{Budget: budget, Block: block, Loss: loss},
 		"pgd": attack.PGD{Budget: budget, Loss: loss}, "minmax": attack.MinMax{Budget: budget, Loss: loss},
-	}[c.Method], nil
+		"meta": attack.Meta{Budget: budget}, "rewire": rewire, "dice": attack.DICE(rewire),
+	}[c.Method]
 }
 
-func (c attackCommand) guides(model lab.Model) []lab.Masks {
+func (c attackCommand) guides(model lab.Model, targets []int) []lab.Masks {
+	if attack.Steering(c.Steering) == attack.ByMasks {
+		return []lab.Masks{lab.Explain(model, explain.GNNExplainer{}, targets...)}
+	}
 	if c.Method != "rewire" {
 		return nil
 	}

@@ -31,6 +31,7 @@ type commands struct {
 	Predict  predictCommand `cmd:"" help:"Compute every node's logits."`
 	Explain  explainCommand `cmd:"" help:"Find the edges that predictions rest on."`
 	Attack   attackCommand  `cmd:"" help:"Find edits of the links that break a model."`
+	Audit    auditCommand   `cmd:"" help:"Write one HTML page on how robust a model is."`
 	Routenet struct {
 		Simulate simulateCommand      `cmd:"" help:"Simulate delays, packet by packet."`
 		Train    routenetTrainCommand `cmd:"" help:"Train RouteNet on samples' delays."`
@@ -78,6 +79,7 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	var c commands
 	parser := kong.Must(&c, kong.Name("gnnprobe"), kong.Writers(stdout, stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"attacks": "search,prbcd,grbcd,pgd,minmax,meta,rewire,dice"},
 		kong.Description("Explains graph neural networks, and finds the few edge edits that break them."))
 	chosen, err := parser.Parse(args)
 	if err != nil {

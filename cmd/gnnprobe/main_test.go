@@ -51,10 +51,12 @@ func TestFromTrainingToAnAttack(t *testing.T) {
 	}
 
 	for flags, want := range map[string][2]float64{
-		"--method rewire --budget 0.15":                {390, 195},
-		"--method dice --budget 0.1 --gamma 0":         {0, 390},
-		"--method dice --gamma inf --labels predicted": {195, 0},
-		"--method dice --insertions 4":                 {4, 0},
+		"--method rewire --budget 0.15":                                                        {390, 195},
+		"--method dice --budget 0.1 --gamma 0":                                                 {0, 390},
+		"--method dice --gamma inf --labels predicted":                                         {195, 0},
+		"--method grbcd --flips 3 --block 1000 --only insert --controlled 1-50 --per-degree 1": {3, 0},
+		"--flips 5 --effort 0.01 --steering masks --only delete":                               {0, 5},
+		"--method dice --insertions 4":                                                         {4, 0},
 	} {
 		r := gnnprobe("attack" + onModel + flags + " --out flips.csv")
 		rescored := gnnprobe("predict" + onModel + "--flips flips.csv --no-cache")
@@ -62,6 +64,11 @@ func TestFromTrainingToAnAttack(t *testing.T) {
 			r["clean_mcr"] != trained["mcr"] || r["mcr"] != rescored["mcr"] || r["backend"] != trained["backend"] {
 			t.Errorf("%s: got %v, rescored %v", flags, r, rescored)
 		}
+	}
+
+	audited := gnnprobe("audit" + onModel + "--targets 0-3 --attacks search --budgets 0.01 --out audit.html")
+	if audited["mcr"] != 100.0 || audited["method"] != "search" || !slices.Contains(lines("audit.html"), "<h2>Damage") {
+		t.Errorf("audit: %v", audited)
 	}
 
 	stored := len(gnnprobe("store list")["entries"].([]any))
@@ -86,6 +93,10 @@ func TestMistakesNameTheirCauseAndWriteNothing(t *testing.T) {
 		"explain" + onModel + "--top-k 0":                                          "above 0",
 		"attack" + onModel + "--budget 5":                                          "share of the links",
 		"attack" + onModel + "--method pgd --gamma 2":                              "not pgd",
+		"attack" + onModel + "--method prbcd --effort 2":                           "not prbcd",
+		"attack" + onModel + "--controlled x":                                      "--controlled: ",
+		"audit" + onModel + "--budgets 5":                                          "share of the links",
+		"audit" + onModel + "--attacks nettack":                                    "nettack",
 		"attack" + onModel + "--method dice --budget 3":                            "at most",
 		"predict --data demo --weights " + fx.Path("testdata/pyg/gcn.safetensors"): "--features raw or",
 	} {

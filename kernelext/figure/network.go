@@ -1,13 +1,10 @@
 package figure
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"image/color"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/plot"
@@ -43,48 +40,6 @@ func (n Network) panels() ([]panel, error) {
 		return nil, fmt.Errorf("figure: a Network needs a graph of %d nodes at most; for one node of a larger graph, use Explanation", MaxNetworkNodes)
 	}
 	return n.panel(true), nil
-}
-
-// Explanation draws one node's mask: its edges as arrows, and nothing else.
-type Explanation struct {
-	Graph *graphs.Graph
-	Mask  explain.Mask
-	// Most is the number of edges drawn, the heaviest first. The default is 40.
-	Most int
-}
-
-func (e Explanation) panels() ([]panel, error) {
-	if e.Graph == nil || e.Most < 0 || e.Most >= MaxNetworkNodes/2 {
-		return nil, errors.New("figure: an Explanation needs a graph, and draws fewer than 100 edges")
-	}
-	g, nodes := e.Graph, []int{e.Mask.Node}
-	local := func(v int32) int32 {
-		if !slices.Contains(nodes, int(v)) {
-			nodes = append(nodes, int(v))
-		}
-		return int32(slices.Index(nodes, int(v)))
-	}
-	n := Network{Ringed: []int{0}, Ring: "explained node"}
-	part := graphs.Data{Classes: g.Classes()}
-	for _, edge := range e.Mask.Edges[:min(cmp.Or(e.Most, 40), len(e.Mask.Edges))] {
-		edge.Source, edge.Target = local(edge.Source), local(edge.Target)
-		n.Arrows, part.Links = append(n.Arrows, edge), append(part.Links, graphs.Link{U: int(edge.Source), V: int(edge.Target)})
-	}
-	for _, v := range nodes {
-		part.Nodes, part.IDs, part.Labels = part.Nodes+1, append(part.IDs, g.ID(v)), append(part.Labels, g.Labels()[v])
-	}
-	var err error
-	if n.Graph, err = graphs.New(part); err != nil {
-		return nil, err
-	}
-	class := strconv.Itoa(e.Mask.Class)
-	if e.Mask.Class < len(g.Classes()) {
-		class = g.Classes()[e.Mask.Class]
-	}
-	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), class); len(n.Arrows) < len(e.Mask.Edges) {
-		n.Title += fmt.Sprintf(" (top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
-	}
-	return n.panel(false), nil
 }
 
 var (

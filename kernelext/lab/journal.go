@@ -39,7 +39,7 @@ func use[T any](ctx context.Context, data Data, s *step[T]) (value T, err error)
 	if value, err = s.load(ctx); err != nil {
 		return value, err
 	}
-	d, err := data.about.load(ctx)
+	d, err := data.about.load(context.WithoutCancel(ctx)) // an interrupted step may have a result
 	if err != nil {
 		return value, err
 	}

@@ -16,7 +16,9 @@
 package lab
 
 import (
+	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
@@ -39,6 +41,9 @@ type Lab struct {
 	device  func() (*device.Device, error)
 	results sync.Map // from a key to its *slot
 	used    journal
+	// cutShort is set once an interrupted step has given its best so far. Anything
+	// later may be made from that, so nothing more is stored.
+	cutShort atomic.Bool
 }
 
 // New returns a lab. The backend is opened when a step first needs it.
@@ -67,3 +72,27 @@ func Stored() []store.Entry { return Must(Default().config.Store.List()) }
 
 // Clear empties the default store.
 func Clear() { cell.Must(Default().config.Store.Clear()) }
+
+// Each calls load for 0 to n-1 on all the workers. The steps that it loads with
+// the context that it is given share one progress bar.
+func (l *Lab) Each(ctx context.Context, label string, n int, load func(ctx context.Context, i int) error) error {
+	d, err := l.device()
+	if err != nil {
+		return err
+	}
+	report, finish := l.progress(ctx, label)
+	defer finish()
+	if n > 1 {
+		ctx = context.WithValue(ctx, quiet{}, true)
+	}
+	// Neighbours in the list tend to wait for the same model, so the workers
+	// take from parts of it that are far apart.
+	workers := d.Workers()
+	part := (n + workers - 1) / workers
+	return device.Job{Device: d, Progress: func(done, _ int) { report(min(done, n), n) }}.Each(ctx, part*workers, func(turn int) error {
+		if i := turn%workers*part + turn/workers; i < n {
+			return load(ctx, i)
+		}
+		return nil
+	})
+}

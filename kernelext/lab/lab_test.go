@@ -222,3 +222,25 @@ func TestLabellingAndTrainingResume(t *testing.T) {
 		t.Error("the training did not go on from its checkpoint, or was not stored")
 	}
 }
+
+func TestAnInterruptedSearchIsNotStored(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	disk := &store.Store{Dir: t.TempDir()}
+	l := lab.New(lab.Config{Store: disk, Progress: func(label string) (func(int, int), func()) {
+		return func(done, _ int) {
+			if strings.HasPrefix(label, "Attacking") && done > 100 {
+				cancel()
+			}
+		}, func() {}
+	}})
+	o := lab.Attack(lab.Train(l.Graph(defaults().graph), gnn.GCN{}), attack.Search{Budget: 0.02})
+	if r := fx.Must(o.Load(ctx)); !r.Interrupted || r.MCR != o.Model().MCR() {
+		t.Errorf("got %+v", r)
+	}
+	for _, entry := range fx.Must(disk.List()) {
+		if !strings.HasPrefix(entry.Label, "Training") && !strings.HasPrefix(entry.Label, "Describing") {
+			t.Errorf("%q was stored", entry.Label)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"os/signal"
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/pkg/attack"
@@ -14,23 +16,23 @@ import (
 
 // Outcome is an attack on a model, and its damage.
 type Outcome struct {
-	model   Model
-	method  attack.Method
-	guides  []Masks
-	targets []int
-	labels  gnn.Labels
-	seed    uint64
-	victim  attack.Victim // nil for evasion
+	model  Model
+	method attack.Method
+	guides []Masks
+	threat attack.Threat // without its masks
+	seed   uint64
+	victim attack.Victim // nil for evasion
 
 	// The keys are made once, since one for code outside the library is new each time.
 	methodKey, victimKey func() (key, error)
 }
 
 // Attack is the method run on the model's test nodes with the true labels, and
-// scored as evasion. attack.Rewire takes one set of masks. A method defined
+// scored as evasion. attack.Rewire takes one set of masks, as does a Search
+// that they steer. A method defined
 // outside the library is run again in each cell.
 func Attack(m Model, method attack.Method, masks ...Masks) Outcome {
-	return Outcome{model: m, method: method, guides: masks, seed: m.seed, methodKey: methodKey(method)}
+	return Outcome{model: m, method: method, guides: masks, threat: attack.Threat{Labels: gnn.TrueLabels}, seed: m.seed, methodKey: methodKey(method)}
 }
 
 // Seed returns the attack from another seed, on the same model.
@@ -41,14 +43,26 @@ func (o Outcome) Seed(seed int) Outcome {
 
 // Targets returns the attack on other nodes.
 func (o Outcome) Targets(nodes ...int) Outcome {
-	o.targets = append([]int{}, nodes...)
+	o.threat.Targets = append([]int{}, nodes...)
 	return o
 }
 
 // Labels returns the attack by someone who sees other labels.
 func (o Outcome) Labels(labels gnn.Labels) Outcome {
-	o.labels = labels
+	o.threat.Labels = cmp.Or(labels, gnn.TrueLabels)
 	return o
+}
+
+// Limits returns the attack by someone who cannot make every flip.
+func (o Outcome) Limits(limits attack.Limits) Outcome {
+	o.threat.Limits, o.threat.Limits.Controlled = limits, slices.Clone(limits.Controlled)
+	return o
+}
+
+// Under is Targets, Labels and Limits at once. It keeps the attack's own masks.
+func (o Outcome) Under(threat attack.Threat) Outcome {
+	o.threat.Targets = slices.Clone(threat.Targets)
+	return o.Labels(threat.Labels).Limits(threat.Limits)
 }
 
 // Poison returns the same flips scored as poisoning, against a victim that is
@@ -66,14 +80,17 @@ func (o Outcome) evasion() *step[*attack.Result] {
 	for _, guide := range o.guides {
 		inputs = append(inputs, guide.masks.key)
 	}
-	threat := attack.Threat{Targets: slices.Clone(o.targets), Labels: cmp.Or(o.labels, gnn.TrueLabels)}
-	s := modelStep(o.model, "Attacking", o.seed, keyOf("pkg/attack", []any{threat.Targets == nil, threat}, inputs...),
+	s := modelStep(o.model, "Attacking", o.seed, keyOf("pkg/attack", []any{o.threat.Targets == nil, o.threat.Limits.Controlled == nil, o.threat}, inputs...),
 		func(ctx context.Context, b *gnn.Binding, job device.Job) (*attack.Result, error) {
-			threat := threat
+			threat := o.threat
 			if len(o.guides) > 0 {
 				threat.Masks = o.guides[0].masks.get() // loaded by prepare
 			}
-			return attack.Run(ctx, o.method, b, threat, job)
+			r, err := attack.Run(ctx, o.method, b, threat, job)
+			if err == nil && r.Interrupted {
+				o.model.data.Lab().cutShort.Store(true)
+			}
+			return r, err
 		})
 	loadModel := s.prepare
 	s.prepare = func(ctx context.Context) (work[*attack.Result], error) {
@@ -116,8 +133,13 @@ func (o Outcome) Load(ctx context.Context) (*attack.Result, error) {
 	return use(ctx, o.model.data, o.result())
 }
 
-// Get returns the flips and their damage.
-func (o Outcome) Get() *attack.Result { return get(o.Load) }
+// Get returns the flips and their damage. If the cell is interrupted,
+// attack.Search gives its best so far.
+func (o Outcome) Get() *attack.Result {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	return Must(o.Load(ctx))
+}
 
 // Data returns the edited graph.
 func (o Outcome) Data() Data {

@@ -94,8 +94,8 @@ func (s *step[T]) throughStore(ctx context.Context, disk *store.Store, key store
 	if value, seconds, found = read[T](disk, key); found { // another process had the lock, and has finished
 		return value, seconds, nil
 	}
-	if value, seconds, err = s.compute(ctx); err != nil {
-		return value, 0, err
+	if value, seconds, err = s.compute(ctx); err != nil || s.lab.cutShort.Load() {
+		return value, seconds, err
 	}
 	return value, seconds, write(disk, key, fmt.Sprintf("%s, seed %d", s.label, s.seed), seconds, value)
 }

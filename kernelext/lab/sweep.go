@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
-	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
 // Sweep is a list of attacks, run side by side into one tidy table. Fill it
@@ -23,35 +22,25 @@ func (s *Sweep) Add(o Outcome, settings ...any) {
 }
 
 // Table is Load for a cell.
-func (s *Sweep) Table() *tidy.Table { return get(s.Load) }
+func (s *Sweep) Table() *tidy.Table {
+	if len(s.outcomes) == 1 {
+		s.outcomes[0].Get() // which outlasts an interrupt
+	}
+	return get(s.Load)
+}
 
 // Load runs the attacks that are not yet stored, and returns a row for each,
 // in order. Beside the settings, the columns are data, model, seed, attack,
-// explainer, labels, targets, evaluation, victim, important, insertions,
+// explainer, labels, targets, limits, evaluation, victim, important, insertions,
 // deletions, flips, flips %, EDR %, clean MCR, MCR, adapted MCR, seconds and
 // backend. A setting with one of those names takes its place.
 func (s *Sweep) Load(ctx context.Context) (*tidy.Table, error) {
 	if len(s.outcomes) == 0 {
 		return nil, errors.New("lab: the sweep is empty")
 	}
-	l := s.outcomes[0].model.weights.lab
-	d, err := l.device()
-	if err != nil {
-		return nil, err
-	}
-	report, finish := l.progress(ctx, "Running attacks")
-	defer finish()
-	if len(s.outcomes) > 1 {
-		ctx = context.WithValue(ctx, quiet{}, true)
-	}
-	// Neighbours in the list tend to wait for the same model, so the workers
-	// take from parts of it that are far apart.
-	n, workers := len(s.outcomes), d.Workers()
-	part, rows := (n+workers-1)/workers, make([]*tidy.Table, n)
-	err = device.Job{Device: d, Progress: func(done, _ int) { report(min(done, n), n) }}.Each(ctx, part*workers, func(turn int) (err error) {
-		if i := turn%workers*part + turn/workers; i < n {
-			rows[i], err = s.outcomes[i].row(ctx, s.settings[i])
-		}
+	rows := make([]*tidy.Table, len(s.outcomes))
+	err := s.outcomes[0].model.data.Lab().Each(ctx, "Running attacks", len(rows), func(ctx context.Context, i int) (err error) {
+		rows[i], err = s.outcomes[i].row(ctx, s.settings[i])
 		return err
 	})
 	if err != nil {
@@ -73,9 +62,9 @@ func (o Outcome) row(ctx context.Context, settings []any) (*tidy.Table, error) {
 	if len(o.guides) > 0 {
 		explainer = o.guides[0].name
 	}
-	row := tidy.New("data", "model", "seed", "attack", "explainer", "labels", "targets", "evaluation", "victim", "important",
+	row := tidy.New("data", "model", "seed", "attack", "explainer", "labels", "targets", "limits", "evaluation", "victim", "important",
 		"insertions", "deletions", "flips", "flips %", "EDR %", "clean MCR", "MCR", "adapted MCR", "seconds", "backend")
-	row.Add(o.model.data.Name(), o.model.name, int(o.seed), r.Method, explainer, string(r.Labels), len(r.Targets), string(r.Evaluation), r.Victim, r.Important,
+	row.Add(o.model.data.Name(), o.model.name, int(o.seed), r.Method, explainer, string(r.Labels), len(r.Targets), r.Limits.String(), string(r.Evaluation), r.Victim, r.Important,
 		len(r.Flips.Insert), len(r.Flips.Delete), r.Flips.Total(), r.Share(), r.EDR(), r.CleanMCR, r.MCR, r.AdaptedMCR, attacked.seconds, r.Backend)
 	for ; len(settings) > 0; settings = settings[2:] {
 		name, named := settings[0].(string)

@@ -29,7 +29,12 @@ func (s Shown) Save(path string) Shown {
 // Text shows a line, formatted as by fmt.Sprintf. It is never read as markup.
 func Text(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	cell.HTML("<p>"+strings.ReplaceAll(html.EscapeString(text), "$", "<span>$</span>")+"</p>", text)
+	cell.HTML("<p>"+escape(text)+"</p>", text)
+}
+
+// escape also keeps Jupyter from reading text between dollar signs as TeX.
+func escape(text string) string {
+	return strings.ReplaceAll(html.EscapeString(text), "$", "<span>$</span>")
 }
 
 // Table shows a table.

@@ -43,7 +43,8 @@ type annealing struct {
 	shards       []*shard
 	movesInRound int
 	rounds, work int
-	busy         []int // the last round in which a move took each node
+	gain         float64
+	busy         []int // the last round in which a move took each target
 }
 
 func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*annealing, error) {
@@ -125,16 +126,42 @@ func (a *annealing) round(ctx context.Context, temperature float64) error {
 // flips that any of them leads to.
 func (a *annealing) rank(temperature float64) (moves []*move) {
 	a.note(&move{})
+	largest := 0.0
 	for _, s := range a.shards {
 		for i := range s.moves {
 			m := &s.moves[i]
 			a.sum(m)
 			a.note(m)
-			m.appeal, moves = m.worth+temperature*a.random.ExpFloat64(), append(moves, m)
+			moves, largest = append(moves, m), max(largest, m.worth)
+		}
+	}
+	noise, restart := temperature*a.scale(largest), a.restarting()
+	for _, m := range moves {
+		switch m.appeal = a.random.ExpFloat64(); {
+		case restart:
+		case m.flips > 0 && m.worth < noise/20: // or noise would fill the budget with idle flips
+			m.appeal = 0
+		default:
+			m.appeal = m.worth + noise*m.appeal
 		}
 	}
 	slices.SortFunc(moves, func(a, b *move) int { return cmp.Compare(b.appeal, a.appeal) })
 	return moves
+}
+
+// scale returns the largest gain of recent rounds. Around a hub every gain is
+// small, and noise on a fixed scale would drown it.
+func (a *annealing) scale(largest float64) float64 {
+	const memory = 0.9
+	a.gain = max(memory*a.gain, min(largest, broken))
+	return a.gain
+}
+
+// restarting reports whether this round's moves are made at random. A few flips
+// settle within a few rounds, so the search can afford to start afresh often.
+func (a *annealing) restarting() bool {
+	const fewFlips = 8
+	return a.budget <= fewFlips && a.rounds%(4*a.budget) >= 3*a.budget
 }
 
 // sum adds up the move's effect, and leaves among its targets those that it
@@ -158,23 +185,22 @@ func (a *annealing) note(m *move) {
 // choose makes moves in their order, and returns the pairs toggled. Once the
 // budget is spent, a new flip must pay for the removal of another.
 func (a *annealing) choose(moves []*move) (made []graphs.Link) {
+	toggled := map[graphs.Link]bool{}
 	free := func(m *move) bool {
-		for v := range m.nodes {
-			if a.busy[v] == a.rounds {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(m.targets, func(o outcome) bool { return a.busy[o.node] == a.rounds }) &&
+			!slices.ContainsFunc(m.toggled(), func(l graphs.Link) bool { return toggled[l] }) && a.flips.allows(m)
 	}
 	mark := func(m *move, round int) {
-		for v := range m.nodes {
-			a.busy[v] = round
+		for _, o := range m.targets {
+			a.busy[o.node] = round
 		}
 	}
 	apply := func(m *move) {
 		a.flips.apply(m)
 		mark(m, a.rounds)
-		made = append(made, m.toggled()...)
+		for _, l := range m.toggled() {
+			made, toggled[l] = append(made, l), true
+		}
 	}
 	// Once every target is broken, all that is left to gain is fewer flips.
 	room := a.budget

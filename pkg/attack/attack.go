@@ -126,6 +126,9 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 		return nil, err
 	}
 	r.Flips, r.Important, r.Interrupted = plan.Flips, cmp.Or(plan.Important, g.NumNodes()), plan.Interrupted
+	if r.Interrupted {
+		r.Method += " (interrupted)"
+	}
 	if r.CleanMCR = gnn.MCR(labels, g, r.Targets); !scene.Predicted {
 		if r.CleanMCR, err = r.score(model, graphs.Flips{}, job); err != nil {
 			return nil, err

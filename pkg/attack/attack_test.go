@@ -104,6 +104,7 @@ func methods(budget float64) []attack.Method {
 	return []attack.Method{
 		attack.DICE{Budget: budget}, attack.PGD{Budget: budget, Steps: 30}, attack.PGD{Budget: budget, Steps: 30, Loss: attack.CW},
 		attack.MinMax{Budget: budget, Steps: 10, InnerSteps: 3}, attack.Meta{Budget: budget, Epochs: 10},
+		attack.Search{Budget: budget, Effort: 0.05}, attack.PRBCD{Budget: budget, Steps: 10}, attack.GRBCD{Budget: budget},
 	}
 }
 
@@ -154,7 +155,7 @@ func TestTheBestFlipOnThreeNodesIsFound(t *testing.T) {
 	model := fx.Must(gnn.New(gnn.GCN{Depth: 1}, 2, 2, gnn.Raw, map[string]gnn.Tensor{
 		"conv1.lin.weight": {Dims: []int{2, 2}, Data: []float32{1, 0, 0, 1}}, "conv1.bias": {Dims: []int{2}, Data: []float32{0, 0}},
 	}))
-	for _, method := range []attack.Method{attack.PGD{Budget: 1}, attack.PGD{Budget: 1, Loss: attack.CW}} {
+	for _, method := range []attack.Method{attack.PGD{Budget: 1}, attack.PGD{Budget: 1, Loss: attack.CW}, attack.PRBCD{Budget: 1}, attack.GRBCD{Budget: 1}, attack.Search{Budget: 1}} {
 		r := fx.Must(run(t, method, fx.Must(model.On(g)), attack.Threat{Targets: []int{0}}))
 		if !reflect.DeepEqual(r.Flips, graphs.Flips{Insert: []graphs.Link{{U: 0, V: 2}}}) || r.MCR != 100 {
 			t.Errorf("%s: got %+v", r.Method, r)
@@ -175,10 +176,14 @@ func TestImpossibleAttacksAreRefused(t *testing.T) {
 	fails(attack.DICE{Budget: 0.1, Deletions: 1}, complete, attack.Threat{}, "either")
 	fails(attack.DICE{}, complete, attack.Threat{Targets: []int{}}, "no target")
 	fails(attack.PGD{Budget: 1, Loss: "hinge"}, complete, attack.Threat{}, "hinge")
+	fails(attack.Search{Budget: 1, Effort: -1}, complete, attack.Threat{}, "effort")
+	fails(attack.Search{Budget: 1, Steering: "luck"}, complete, attack.Threat{}, "luck")
+	fails(attack.Search{Budget: 1, Steering: attack.ByMasks}, complete, attack.Threat{}, "needs an explainer's masks")
+	fails(attack.PRBCD{Budget: 1, Block: 3}, complete, attack.Threat{}, "more than the 3 flips")
 	large := fx.Tiny(gnn.GCN{}, make([]int, attack.MaxDenseNodes+1), 0, 1)
 	for i, method := range methods(5) {
 		fails(method, complete, attack.Threat{}, "share of the links")
-		if i > 0 {
+		if 0 < i && i < 5 {
 			fails(methods(1)[i], large, attack.Threat{}, "nodes x nodes", "rewire")
 		}
 	}

@@ -32,6 +32,12 @@ func (f *flipSet) move(removed, added []graphs.Link) (m move, allowed bool) {
 	return m, len(m.added()) == len(added)
 }
 
+// allows reports whether the limits still have room for a move.
+func (f *flipSet) allows(m *move) bool {
+	_, allowed := f.move(m.removed(), m.added())
+	return allowed
+}
+
 func (f *flipSet) count(removed, added []graphs.Link) {
 	for _, l := range removed {
 		f.allowance.Return(l)

@@ -20,20 +20,6 @@ func (m *move) toggled() []graphs.Link { return m.pairs[:m.all] }
 func (m *move) removed() []graphs.Link { return m.pairs[:m.out] }
 func (m *move) added() []graphs.Link   { return m.pairs[m.out:m.all] }
 
-// nodes yields the move's ends and targets.
-func (m *move) nodes(yield func(int) bool) {
-	for _, l := range m.toggled() {
-		if !yield(l.U) || !yield(l.V) {
-			return
-		}
-	}
-	for _, o := range m.targets {
-		if !yield(int(o.node)) {
-			return
-		}
-	}
-}
-
 // sketch is a move whose new pair may still be open.
 type sketch struct {
 	removed, added []graphs.Link

@@ -30,7 +30,8 @@ const (
 	// workPerTarget is counted in edges scored: some 400 moves on Cora.
 	workPerTarget = 200_000
 	fewestTargets = 16
-	// The temperature falls between these, in units of one broken target.
+	fewestRounds  = 150
+	// The temperature falls between these, in units of the largest recent gain.
 	hottest, coldest = 0.1, 0.015
 )
 
@@ -62,7 +63,7 @@ func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 	defer a.close()
 	const steps = 1000 // of the progress
 	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
-	for done := 0.0; done < 1 && !a.finished() && err == nil; done = float64(a.work) / work {
+	for done := 0.0; done < 1 && !a.finished() && err == nil; done = min(float64(a.work)/work, float64(a.rounds)/(m.Effort*fewestRounds)) {
 		job.Report(int(done*steps), steps)
 		err = a.round(ctx, hottest*math.Pow(coldest/hottest, done))
 	}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/gnnprobe/gnnprobe/kernelext/audit"
+	"github.com/gnnprobe/gnnprobe/kernelext/lab"
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+)
+
+type auditCommand struct {
+	dataFlags
+	threatFlags
+	Weights    string    `xor:"model" placeholder:"FILE" help:"The model, as in predict. Without it, one is trained."`
+	Features   string    `placeholder:"raw|normalized" help:"How the features are scaled. Needed for a file from PyG."`
+	Activation string    `placeholder:"relu|elu|tanh" help:"The model's activation."`
+	Model      string    `xor:"model" placeholder:"gcn|gat|sage" help:"The model to train. The default is gcn."`
+	Budgets    []float64 `placeholder:"0.01,0.02,0.05" help:"Total flips as shares of the links."`
+	Attacks    []string  `enum:"${attacks}" placeholder:"NAME" help:"Some of ${attacks}. The control, dice, always runs."`
+	Out        string    `required:"" placeholder:"FILE" help:"Where the page goes."`
+}
+
+func (c auditCommand) Run(a *app) error {
+	if err := checkOutput(c.Out, c.Weights); err != nil {
+		return err
+	}
+	model, b, err := c.model(a)
+	if err != nil {
+		return err
+	}
+	plan := audit.Audit{Model: model, Budgets: c.Budgets}
+	if plan.Threat, err = c.threat(b.Graph()); err != nil {
+		return err
+	}
+	if c.Attacks != nil {
+		plan.Attacks = func(budget float64) (methods []attack.Method) {
+			for _, name := range c.Attacks {
+				methods = append(methods, attackCommand{Method: name, Budget: &budget}.method(b.Graph()))
+			}
+			return methods
+		}
+	}
+	report, err := plan.Load(a.ctx)
+	if err != nil {
+		return err
+	}
+	if err := save(c.Out, report.WriteHTML); err != nil {
+		return err
+	}
+	worst := report.Worst
+	return a.print(field{"data", b.Graph().Name()}, describe(b), field{"clean_mcr", worst.CleanMCR}, field{"mcr", worst.MCR}, field{"method", worst.Method},
+		field{"flips", worst.Flips.Total()}, field{"targets", len(worst.Targets)}, field{"labels", worst.Labels}, field{"limits", worst.Limits.String()},
+		field{"seed", a.Seed}, field{"backend", worst.Backend})
+}
+
+func (c auditCommand) model(a *app) (lab.Model, *gnn.Binding, error) {
+	if c.Weights != "" {
+		return modelFlags{dataFlags: c.dataFlags, Weights: c.Weights, Features: c.Features, Activation: c.Activation}.load(a)
+	}
+	architecture, err := gnn.Options{Kind: cmp.Or(c.Model, "gcn"), Activation: gnn.Activation(c.Activation)}.Architecture()
+	if err != nil {
+		return lab.Model{}, nil, err
+	}
+	data, _, err := c.load(a)
+	if err != nil {
+		return lab.Model{}, nil, err
+	}
+	model := lab.Train(data, architecture).Seed(a.Seed).With(gnn.Training{Scaling: gnn.Scaling(c.Features)})
+	b, err := model.Load(a.ctx)
+	return model, b, err
+}

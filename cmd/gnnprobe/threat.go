@@ -1,0 +1,32 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+type threatFlags struct {
+	Targets    *string   `placeholder:"3,7,100-200" help:"The nodes to misclassify. The default is the test nodes."`
+	Labels     string    `default:"true" enum:"true,predicted" help:"Whose labels the attacker sees: true or predicted."`
+	Only       string    `placeholder:"insert|delete" help:"Allow one kind of flip."`
+	PerDegree  *positive `placeholder:"X" help:"Cap the flips at each node to X times its degree, rounded down."`
+	Controlled *string   `placeholder:"3,7,100-200" help:"The attacker's nodes. Each flip needs one as an end."`
+}
+
+func (f threatFlags) threat(g *graphs.Graph) (threat attack.Threat, err error) {
+	threat.Labels, threat.Limits.Only = gnn.Labels(f.Labels), attack.Action(f.Only)
+	if f.PerDegree != nil {
+		threat.Limits.PerDegree = float64(*f.PerDegree)
+	}
+	if threat.Limits.Controlled, err = parseTargets(f.Controlled, g); err != nil {
+		return threat, errors.New(strings.Replace(err.Error(), "--targets", "--controlled", 1))
+	}
+	if threat.Targets, err = parseTargets(f.Targets, g); threat.Targets == nil {
+		threat.Targets = g.Split().Test
+	}
+	return threat, err
+}

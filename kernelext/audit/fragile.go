@@ -1,0 +1,105 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gnnprobe/gnnprobe/kernelext/figure"
+	"github.com/gnnprobe/gnnprobe/kernelext/lab"
+	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
+	"github.com/gnnprobe/gnnprobe/pkg/explain"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+const (
+	nodesTried, nodesDrawn = 10, 4
+	flipsForOneNode        = 5
+)
+
+// breakage is how one node can be broken.
+type breakage struct {
+	node, class int // the class that it is then put in
+	flips       graphs.Flips
+}
+
+func (a *auditor) fragileNodes(ctx context.Context) error {
+	clean, err := a.Model.LoadPrediction(ctx)
+	if err != nil {
+		return err
+	}
+	g, predicted := a.graph, clean.Labels()
+	margin := func(v int) float32 { return gnn.Margin(clean.Row(v), predicted[v]) }
+	right := slices.DeleteFunc(slices.Clone(a.Threat.Targets), func(v int) bool { return predicted[v] != g.Labels()[v] })
+	slices.SortStableFunc(right, func(u, v int) int { return cmp.Compare(margin(u), margin(v)) })
+	right = right[:min(len(right), nodesTried)]
+	found, err := a.breakEach(ctx, right)
+	if err != nil {
+		return err
+	}
+	a.heading("The most fragile nodes")
+	a.say("Of the targets that the model gets right, the %d with the narrowest margin between their two highest logits were attacked one at a time, "+
+		"by a search for the fewest flips. %d broke with %d flips or fewer.", len(right), len(found), flipsForOneNode)
+	if len(found) == 0 {
+		return nil
+	}
+	t := tidy.New("node", "degree", "class", "margin", "then put in", "flips")
+	for _, b := range found {
+		t.Add(g.ID(b.node), g.Degree(b.node), figure.ClassName(g, predicted[b.node]), float64(margin(b.node)), figure.ClassName(g, b.class), describe(g, b.flips))
+	}
+	a.table(t)
+	return a.drawBreakages(ctx, found[:min(len(found), nodesDrawn)])
+}
+
+// breakEach returns the nodes that break, those with the fewest flips first.
+func (a *auditor) breakEach(ctx context.Context, nodes []int) (found []breakage, _ error) {
+	search := attack.Search{Budget: attack.BudgetOf(min(flipsForOneNode, a.graph.NumLinks()), a.graph)}
+	for _, v := range nodes {
+		r, err := a.attack(ctx, search, []int{v})
+		if err != nil {
+			return nil, err
+		}
+		if r.MCR == 0 {
+			continue
+		}
+		after, err := r.outcome.Model().LoadPrediction(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, breakage{v, after.Labels()[v], r.Flips})
+	}
+	slices.SortStableFunc(found, func(a, b breakage) int { return a.flips.Total() - b.flips.Total() })
+	return found, nil
+}
+
+func (a *auditor) drawBreakages(ctx context.Context, found []breakage) error {
+	var nodes []int
+	for _, b := range found {
+		nodes = append(nodes, b.node)
+	}
+	masks, err := lab.Explain(a.Model, explain.GNNExplainer{}, nodes...).Load(ctx)
+	if err != nil {
+		return err
+	}
+	a.say("On the left is each node's explanation by GNNExplainer, and on the right the flips that break it. Colours are the true classes.")
+	for i, b := range found {
+		title := fmt.Sprintf("What puts it in class %s", figure.ClassName(a.graph, b.class))
+		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30}, figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
+	}
+	return nil
+}
+
+func describe(g *graphs.Graph, flips graphs.Flips) string {
+	var parts []string
+	for _, l := range flips.Insert {
+		parts = append(parts, fmt.Sprintf("insert %s – %s", g.ID(l.U), g.ID(l.V)))
+	}
+	for _, l := range flips.Delete {
+		parts = append(parts, fmt.Sprintf("delete %s – %s", g.ID(l.U), g.ID(l.V)))
+	}
+	return strings.Join(parts, ", ")
+}

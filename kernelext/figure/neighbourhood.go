@@ -1,0 +1,110 @@
+package figure
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gnnprobe/gnnprobe/pkg/explain"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// Explanation draws one node's mask: its edges as arrows, and nothing else.
+type Explanation struct {
+	Graph *graphs.Graph
+	Mask  explain.Mask
+	// Most is the number of edges drawn, the heaviest first. The default is 40.
+	Most int
+}
+
+func (e Explanation) panels() (_ []panel, err error) {
+	if e.Graph == nil || e.Most < 0 || e.Most >= MaxNetworkNodes/2 {
+		return nil, errors.New("figure: an Explanation needs a graph, and draws fewer than 100 edges")
+	}
+	g, part := e.Graph, excerpt{nodes: []int{e.Mask.Node}}
+	n := Network{Ringed: []int{0}, Ring: "explained node"}
+	for _, edge := range e.Mask.Edges[:min(cmp.Or(e.Most, 40), len(e.Mask.Edges))] {
+		l := part.link(int(edge.Source), int(edge.Target))
+		n.Arrows = append(n.Arrows, explain.Edge{Source: int32(l.U), Target: int32(l.V), Weight: edge.Weight})
+	}
+	if n.Graph, err = part.of(g); err != nil {
+		return nil, err
+	}
+	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), ClassName(g, e.Mask.Class)); len(n.Arrows) < len(e.Mask.Edges) {
+		n.Title += fmt.Sprintf(" (top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
+	}
+	return n.panel(false), nil
+}
+
+// Edit draws a few flips, with a node that they act on and its neighbours.
+type Edit struct {
+	Graph *graphs.Graph
+	Node  int
+	Flips graphs.Flips
+	Title string
+}
+
+func (e Edit) panels() (_ []panel, err error) {
+	const mostNeighbours, mostFlips = 20, 40
+	if e.Graph == nil || e.Flips.Total() > mostFlips {
+		return nil, fmt.Errorf("figure: an Edit needs a graph, and draws %d flips at most", mostFlips)
+	}
+	g, part := e.Graph, excerpt{nodes: []int{e.Node}}
+	n := Network{Ringed: []int{0}, Ring: "attacked node", Title: e.Title}
+	for _, l := range e.Flips.Insert {
+		n.Flips.Insert = append(n.Flips.Insert, part.link(l.U, l.V).Ordered())
+	}
+	for _, l := range e.Flips.Delete {
+		n.Flips.Delete = append(n.Flips.Delete, part.link(l.U, l.V).Ordered())
+	}
+	for _, v := range g.Neighbours(e.Node)[:min(g.Degree(e.Node), mostNeighbours)] {
+		part.place(v)
+	}
+	for i, u := range part.nodes {
+		for _, v := range part.nodes[:i] {
+			if g.Linked(u, v) {
+				part.link(u, v)
+			}
+		}
+	}
+	if n.Graph, err = part.of(g); err != nil {
+		return nil, err
+	}
+	return n.panel(true), nil
+}
+
+// ClassName returns a class's name, or its number if the graph lacks it.
+func ClassName(g *graphs.Graph, class int) string {
+	if class < len(g.Classes()) {
+		return g.Classes()[class]
+	}
+	return fmt.Sprint(class)
+}
+
+// excerpt is a few nodes of a graph, numbered as they are met, and links between them.
+type excerpt struct {
+	nodes []int
+	links []graphs.Link
+}
+
+func (e *excerpt) place(v int) int {
+	if !slices.Contains(e.nodes, v) {
+		e.nodes = append(e.nodes, v)
+	}
+	return slices.Index(e.nodes, v)
+}
+
+func (e *excerpt) link(u, v int) graphs.Link {
+	l := graphs.Link{U: e.place(u), V: e.place(v)}
+	e.links = append(e.links, l)
+	return l
+}
+
+func (e *excerpt) of(g *graphs.Graph) (*graphs.Graph, error) {
+	d := graphs.Data{Nodes: len(e.nodes), Links: e.links, Classes: g.Classes()}
+	for _, v := range e.nodes {
+		d.IDs, d.Labels = append(d.IDs, g.ID(v)), append(d.Labels, g.Labels()[v])
+	}
+	return graphs.New(d)
+}

@@ -72,6 +72,9 @@ func TestThroughARealKernel(t *testing.T) {
 	t.Run("netxplain", func(t *testing.T) {
 		inspect(t, fx.Must(report(t, "netxplain.ipynb", map[string]string{"samples": "2"})), 7, "Figure 7", "GBN: 2 samples")
 	})
+	t.Run("robustness", func(t *testing.T) {
+		inspect(t, fx.Must(report(t, "robustness.ipynb", map[string]string{"quick": "true"})), 8, "controls 2% of the nodes", "How the edits transfer")
+	})
 	t.Run("a failing cell", func(t *testing.T) {
 		page, err := report(t, "quickstart.ipynb", map[string]string{"dataset": "corra"})
 		fx.Fails(t, err, `no data set "corra"`)

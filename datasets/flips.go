@@ -7,30 +7,36 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// WriteFlips writes the rows source,target,action in g's own ids, one for each link.
+// WriteFlips writes the rows source,target,action in g's own ids, one for each
+// link. An id that a spreadsheet would run as a formula gets an apostrophe.
 func WriteFlips(w io.Writer, g *graphs.Graph, flips graphs.Flips) error {
 	rows := [][]string{{"source", "target", "action"}}
 	for _, l := range flips.Insert {
-		rows = append(rows, []string{g.ID(l.U), g.ID(l.V), "insert"})
+		rows = append(rows, []string{table.Guard(g.ID(l.U)), table.Guard(g.ID(l.V)), "insert"})
 	}
 	for _, l := range flips.Delete {
-		rows = append(rows, []string{g.ID(l.U), g.ID(l.V), "delete"})
+		rows = append(rows, []string{table.Guard(g.ID(l.U)), table.Guard(g.ID(l.V)), "delete"})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
 // ReadFlips reads what WriteFlips wrote, also after a spreadsheet has saved it again.
 func ReadFlips(r io.Reader, g *graphs.Graph) (flips graphs.Flips, _ error) {
-	byID := g.NodesByID()
+	byID := map[string]int{}
 	for v := range g.NumNodes() {
-		if _, taken := byID[norm.NFC.String(g.ID(v))]; !taken {
-			byID[norm.NFC.String(g.ID(v))] = v
+		id := table.AsRead(table.Guard(g.ID(v)))
+		if u, taken := byID[id]; taken {
+			return flips, fmt.Errorf("a table cannot tell the ids %+q and %+q apart", g.ID(u), g.ID(v))
+		}
+		byID[id] = v
+	}
+	for v := range g.NumNodes() { // a spreadsheet may have dropped the apostrophe
+		if _, taken := byID[table.AsRead(g.ID(v))]; !taken {
+			byID[table.AsRead(g.ID(v))] = v
 		}
 	}
 	err := table.Read(r, []string{"source", "target", "action"}, func(row []string) error {

@@ -2,112 +2,163 @@
 package table
 
 import (
-	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-	"golang.org/x/text/unicode/norm"
 )
 
-// maxBytes is the longest text table read.
-const maxBytes = 1 << 30
+// MaxBytes is the size of the largest file read, after decompression.
+const MaxBytes = 2 << 30
 
-// Read calls visit with the named columns of each row. The header is the
-// first line that has them all, in any order and letter case, and it shows what
-// the separator is. Lines above it and empty rows are skipped. Text comes in
-// Unicode's composed form, NFC.
-func Read(r io.Reader, columns []string, visit func(row []string) error) error {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+// ErrTooLarge is the error for a file of over MaxBytes.
+var ErrTooLarge = fmt.Errorf("the file is over the limit of %d GB", MaxBytes>>30)
+
+// Table is delimited text whose layout has been found. Its fields come without
+// the spaces around them, and in Unicode's composed form, NFC.
+type Table struct {
+	// Header is nil if there is none. Line is its line, counted from 1.
+	Header []string
+	Line   int
+	// Separator is a space for any run of spaces and tabs.
+	Separator byte
+	// Width is the number of columns.
+	Width int
+	// Title is the number of rows skipped above the table, and Comments the
+	// number of comment lines that Each has skipped within it.
+	Title, Comments int
+
+	text   string
+	start  position
+	needed int // the fewest fields that a row may have
+}
+
+// Open finds the separator, and the header if isHeader accepts one of the first rows.
+func Open(data []byte, isHeader func(names []string) bool) (*Table, error) {
+	text, err := decode(data)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(text) > maxBytes {
-		return fmt.Errorf("the file is over the limit of %d MB", maxBytes>>20)
+	t := &Table{text: text}
+	if t.findHeader(head(text), isHeader); t.Header == nil {
+		t.findColumns(head(text))
 	}
-	text = norm.NFC.Bytes(bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")))
-	h, found := findHeader(text, columns)
-	if !found {
-		return fmt.Errorf("none of the first %d lines is a header with the columns %s", maxLinesAboveHeader, strings.Join(columns, ", "))
-	}
-	rows, picked := newRows(text[h.end:], h.separator), make([]string, len(columns))
-	for {
-		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("line %d: %w", h.line+parse.StartLine, parse.Err)
-		}
-		if strings.TrimSpace(strings.Join(row, "")) == "" {
-			continue
-		}
-		line, _ := rows.FieldPos(0)
-		// A surplus field may be the half of a number after its decimal comma.
-		if len(row) <= slices.Max(h.places) || strings.TrimSpace(strings.Join(row[min(h.fields, len(row)):], "")) != "" {
-			return fmt.Errorf("line %d has %d fields, but the header has %d", h.line+line, len(row), h.fields)
-		}
-		for i, place := range h.places {
-			picked[i] = strings.TrimSpace(row[place])
-		}
-		if err := visit(picked); err != nil {
-			return fmt.Errorf("line %d: %w", h.line+line, err)
-		}
-	}
+	return t, nil
 }
 
-const maxLinesAboveHeader = 100
-
-type header struct {
-	line, end int // its number from 1, and the offset after it
-	separator rune
-	fields    int
-	places    []int
+func (t *Table) setHeader(names []string, end position) {
+	t.Header, t.Line, t.start, t.Width, t.needed = names, end.lines, end, len(names), len(names)
 }
 
-func findHeader(text []byte, columns []string) (h header, found bool) {
-	for line := range bytes.Lines(text) {
-		if h.line, h.end = h.line+1, h.end+len(line); h.line > maxLinesAboveHeader {
-			break
+// First returns up to n rows, as far as they can be read.
+func (t Table) First(n int) (rows [][]string) {
+	_ = t.Each(func(row []string, _ int) error { // the caller meets the error when it reads on
+		if rows = append(rows, slices.Clone(row)); len(rows) == n {
+			return io.EOF
 		}
-		for _, h.separator = range ",;\t| " {
-			names, _ := newRows(line, h.separator).Read() // a line that does not parse is no header
-			h.fields, h.places = len(names), nil
-			for _, column := range columns {
-				h.places = append(h.places, slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), column) }))
-			}
-			if !slices.Contains(h.places, -1) {
-				return h, true
-			}
-		}
-	}
-	return h, false
-}
-
-func newRows(text []byte, separator rune) *csv.Reader {
-	rows := csv.NewReader(bytes.NewReader(text))
-	rows.Comma, rows.FieldsPerRecord, rows.TrimLeadingSpace = separator, -1, separator != '\t'
+		return nil
+	})
 	return rows
 }
 
-var thousandsOrDecimals = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+// PromoteFirst makes the first row the header.
+func (t *Table) PromoteFirst() {
+	s := newScanner(t.text, t.Separator, t.start)
+	_ = t.each(s, func(row []string, _ int) error { // as in First
+		t.setHeader(slices.Clone(row), s.position)
+		return io.EOF
+	})
+}
 
-// Number reads a finite number, with a decimal point or a decimal comma.
-func Number(text string) (float64, error) {
-	if thousandsOrDecimals.MatchString(text) {
-		return 0, fmt.Errorf("the comma in %q could mark thousands or decimals: use a point, or none", text)
+// Each calls visit with each row, which is valid during the call, and puts the
+// line into any error. It skips empty rows and comments. A line that starts
+// with # or % is a comment if a space follows, or if it could not be a row.
+func (t *Table) Each(visit func(row []string, line int) error) error {
+	return t.each(newScanner(t.text, t.Separator, t.start), visit)
+}
+
+func (t *Table) each(s *scanner, visit func(row []string, line int) error) error {
+	for !s.done() {
+		number := s.lines + 1
+		line, row, err := s.next()
+		whole := err == nil && fits(row, t.needed, t.Width)
+		switch {
+		case isMarked(line) && (isComment(line) || !whole || filled(row) == 1 && t.Width > 1):
+			t.Comments++
+		case err != nil:
+			return fmt.Errorf("line %d: %w", number, err)
+		case filled(row) == 0:
+		case !whole && t.Header == nil:
+			return fmt.Errorf("line %d has %d fields, but most rows have %d", number, len(row), t.Width)
+		case !whole:
+			return fmt.Errorf("line %d has %d fields, but the header has %d", number, len(row), t.Width)
+		default:
+			if err := visit(row[:min(len(row), t.Width)], number); err != nil {
+				return fmt.Errorf("line %d: %w", number, err)
+			}
+		}
 	}
-	x, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%q is not a finite number", text)
+	return nil
+}
+
+// fits refuses a surplus field, which may be the half of a number after its decimal comma.
+func fits(row []string, needed, width int) bool { return len(row) >= needed && filled(row) <= width }
+
+var withoutPunctuation = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
+
+// Key returns a column's name without its letter case and what parts its words.
+func Key(name string) string { return strings.ToLower(withoutPunctuation.Replace(AsRead(name))) }
+
+// Find returns the place of the first of the names that the header has, or -1.
+// A column spelt exactly so comes before one with the same Key.
+func Find(header []string, names ...string) int {
+	for _, name := range names {
+		if i := slices.Index(header, name); i >= 0 {
+			return i
+		}
+		key := Key(name)
+		if i := slices.IndexFunc(header, func(column string) bool { return Key(column) == key }); i >= 0 {
+			return i
+		}
 	}
-	return x, nil
+	return -1
+}
+
+// ReadAll returns r's bytes, unless there are over MaxBytes.
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}
+
+// Read calls visit with the named columns of each row. The header must have
+// them all, in any order.
+func Read(r io.Reader, columns []string, visit func(row []string) error) error {
+	data, err := ReadAll(r)
+	if err != nil {
+		return err
+	}
+	placesIn := func(header []string) (places []int) {
+		for _, column := range columns {
+			places = append(places, Find(header, column))
+		}
+		return places
+	}
+	t, err := Open(data, func(names []string) bool { return !slices.Contains(placesIn(names), -1) })
+	if err != nil {
+		return fmt.Errorf("reading a table with the header %s: %w", strings.Join(columns, ", "), err)
+	}
+	if t.Header == nil {
+		return fmt.Errorf("none of the first %d rows is a header with the columns %s", sampleRows, strings.Join(columns, ", "))
+	}
+	places, picked := placesIn(t.Header), make([]string, len(columns))
+	t.needed = slices.Max(places) + 1
+	return t.Each(func(row []string, _ int) error {
+		for i, place := range places {
+			picked[i] = row[place]
+		}
+		return visit(picked)
+	})
 }

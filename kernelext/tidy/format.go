@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/gnnprobe/gnnprobe/internal/table"
 )
 
 // Format returns a value as tables show it. A float has one decimal, or two
@@ -143,7 +145,7 @@ func (t *Table) Markdown() string {
 var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`, "[", "{[}", "*", "{*}",
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-	"±", `$\pm$`, "γ", `$\gamma$`, "\n", " ")
+	"±", `$\pm$`, "γ", `$\gamma$`, "\n", " ", "\r", " ")
 
 // LaTeX returns a tabular for the booktabs package.
 func (t *Table) LaTeX() string {
@@ -203,12 +205,8 @@ func (t *Table) WriteCSV(w io.Writer) error {
 func csvField(value any) string {
 	x, isNumber := number(value)
 	text := Format(value)
-	switch {
-	case text == "":
-	case isNumber:
+	if isNumber && text != "" {
 		return strconv.FormatFloat(x, 'f', -1, 64)
-	case strings.ContainsAny(text[:1], "=+-@\t\r"):
-		return "'" + text
 	}
-	return text
+	return table.Guard(text)
 }

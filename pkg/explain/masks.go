@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -122,13 +123,15 @@ func (m Mask) Links() map[graphs.Link]float32 {
 	return links
 }
 
-// WriteCSV writes the rows node,source,target,weight in g's own ids.
+// WriteCSV writes the rows node,source,target,weight in g's own ids. One that
+// a spreadsheet would run as a formula gets an apostrophe.
 func (m *Masks) WriteCSV(w io.Writer, g *graphs.Graph) error {
 	out := csv.NewWriter(w)
+	id := func(v int) string { return table.Guard(g.ID(v)) }
 	_ = out.Write([]string{"node", "source", "target", "weight"}) // a failed write surfaces in Error
 	for _, mask := range m.Nodes {
 		for _, e := range mask.Edges {
-			_ = out.Write([]string{g.ID(mask.Node), g.ID(int(e.Source)), g.ID(int(e.Target)), strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)})
+			_ = out.Write([]string{id(mask.Node), id(int(e.Source)), id(int(e.Target)), strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)})
 		}
 	}
 	out.Flush()

@@ -70,6 +70,14 @@ func identity(n int) *Features {
 	return f
 }
 
+func (f *Features) isIdentity() bool {
+	if f.Rows() != f.width || f.Stored() != f.width {
+		return false
+	}
+	eye := identity(f.width)
+	return slices.Equal(f.offsets, eye.offsets) && slices.Equal(f.columns, eye.columns) && slices.Equal(f.values, eye.values)
+}
+
 // Rows returns the number of nodes.
 func (f *Features) Rows() int { return len(f.offsets) - 1 }
 

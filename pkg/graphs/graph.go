@@ -41,6 +41,8 @@ type Data struct {
 	Links []Link
 	// Features has a row for each node. The default is the identity matrix.
 	Features *Features
+	// FeatureNames names their columns. The default is no names.
+	FeatureNames []string
 	// Labels has each node's class, or Unlabelled. The default is Unlabelled.
 	Labels []int
 	// Classes names the classes. The default is their numbers.
@@ -48,6 +50,16 @@ type Data struct {
 	// IDs names the nodes in every output. The default is their numbers.
 	IDs   []string
 	Split Split
+	// Notes say how the graph was read, and what was left out of it.
+	Notes []string
+}
+
+// ID returns the name that the user knows node v by.
+func (d *Data) ID(v int) string {
+	if d.IDs == nil {
+		return strconv.Itoa(v)
+	}
+	return d.IDs[v]
 }
 
 // Cleaning says how New changed the links it was given.
@@ -93,6 +105,7 @@ func New(d Data) (*Graph, error) {
 func withDefaults(d Data) Data {
 	d.Links = nil
 	d.Labels, d.Classes, d.IDs = slices.Clone(d.Labels), slices.Clone(d.Classes), slices.Clone(d.IDs)
+	d.FeatureNames, d.Notes = slices.Clone(d.FeatureNames), slices.Clone(d.Notes)
 	d.Split = Split{slices.Clone(d.Split.Train), slices.Clone(d.Split.Val), slices.Clone(d.Split.Test)}
 	if d.Features == nil {
 		d.Features = identity(d.Nodes)
@@ -108,10 +121,12 @@ func withDefaults(d Data) Data {
 	return d
 }
 
-func (d Data) checkNodes() error {
+func (d *Data) checkNodes() error {
 	switch {
 	case d.Features.Rows() != d.Nodes:
 		return invalid("%d rows of features for %d nodes", d.Features.Rows(), d.Nodes)
+	case d.FeatureNames != nil && len(d.FeatureNames) != d.Features.Width():
+		return invalid("%d names for %d features", len(d.FeatureNames), d.Features.Width())
 	case len(d.Labels) != d.Nodes:
 		return invalid("%d labels for %d nodes", len(d.Labels), d.Nodes)
 	case d.IDs != nil && len(d.IDs) != d.Nodes:
@@ -187,6 +202,10 @@ func (g *Graph) Name() string { return g.data.Name }
 // Cleaning says what New dropped or mirrored.
 func (g *Graph) Cleaning() Cleaning { return g.cleaning }
 
+// Notes say how the graph was read. A graph that was not read from a user's
+// own data has none.
+func (g *Graph) Notes() []string { return g.data.Notes }
+
 // NumNodes returns the number of nodes. They are numbered from 0.
 func (g *Graph) NumNodes() int { return g.data.Nodes }
 
@@ -232,6 +251,9 @@ func (g *Graph) Links() iter.Seq[Link] {
 // Features returns the nodes' features.
 func (g *Graph) Features() *Features { return g.data.Features }
 
+// FeatureNames returns the features' names, or nil.
+func (g *Graph) FeatureNames() []string { return g.data.FeatureNames }
+
 // Labels returns each node's class, or Unlabelled.
 func (g *Graph) Labels() []int { return g.data.Labels }
 
@@ -242,12 +264,7 @@ func (g *Graph) Classes() []string { return g.data.Classes }
 func (g *Graph) Split() Split { return g.data.Split }
 
 // ID returns the name that the user knows node v by.
-func (g *Graph) ID(v int) string {
-	if g.data.IDs == nil {
-		return strconv.Itoa(v)
-	}
-	return g.data.IDs[v]
-}
+func (g *Graph) ID(v int) string { return g.data.ID(v) }
 
 // NodesByID returns a new map from each node's ID to its number.
 func (g *Graph) NodesByID() map[string]int {

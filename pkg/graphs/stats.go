@@ -43,10 +43,13 @@ func (g *Graph) Summary() Summary {
 	return s
 }
 
-// Checksum returns a SHA-256 of everything in the graph but its name.
+// Checksum returns a SHA-256 of everything in the graph but its name and notes.
 func (g *Graph) Checksum() string {
 	d, f := g.data, g.data.Features
 	text := fmt.Appendf(nil, "%d %q %q", f.width, d.Classes, d.IDs)
+	if d.FeatureNames != nil {
+		text = fmt.Appendf(text, "%q", d.FeatureNames)
+	}
 	for _, list := range [][]int{g.offsets, g.neighbours, f.offsets, d.Labels, d.Split.Train, d.Split.Val, d.Split.Test} {
 		text = binary.AppendUvarint(text, uint64(len(list)))
 		for _, x := range list {

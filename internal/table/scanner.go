@@ -1,0 +1,119 @@
+package table
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// spaces, as a separator, stands for any run of spaces and tabs.
+const spaces = ' '
+
+// position is a place between two lines.
+type position struct {
+	offset int
+	lines  int // how many lie before it
+}
+
+// scanner cuts text into rows. A line without quotes is cut where it lies,
+// which is several times faster than encoding/csv, and the rest is left to that.
+type scanner struct {
+	text      string
+	separator byte
+	position
+	fields []string
+
+	rest     strings.Reader
+	buffered *bufio.Reader
+	quoted   *csv.Reader
+}
+
+func newScanner(text string, separator byte, from position) *scanner {
+	s := &scanner{text: text, separator: separator, position: from, buffered: bufio.NewReader(nil)}
+	s.quoted = csv.NewReader(s.buffered)
+	s.quoted.Comma, s.quoted.FieldsPerRecord, s.quoted.TrimLeadingSpace, s.quoted.ReuseRecord = rune(separator), -1, separator != '\t', true
+	return s
+}
+
+func (s *scanner) done() bool { return s.offset >= len(s.text) }
+
+// next returns a row's first line and its fields, which are valid until the
+// next call. After an error the scanner goes on from the following line.
+func (s *scanner) next() (line string, fields []string, _ error) {
+	start := s.offset
+	line, _, _ = strings.Cut(s.text[start:], "\n")
+	s.position = position{start + len(line) + 1, s.lines + 1}
+	if isComment(line) || strings.IndexByte(line, '"') < 0 {
+		return line, s.split(line), nil
+	}
+	s.rest.Reset(s.text[start:])
+	s.buffered.Reset(&s.rest)
+	before := s.quoted.InputOffset()
+	fields, err := s.quoted.Read()
+	if parse, failed := errors.AsType[*csv.ParseError](err); failed {
+		return line, nil, parse.Err
+	}
+	end := start + int(s.quoted.InputOffset()-before)
+	s.position = position{end, s.lines + strings.Count(s.text[start:end-1], "\n")}
+	for i, field := range fields {
+		fields[i] = strings.TrimSpace(field)
+	}
+	return line, fields, err
+}
+
+func (s *scanner) split(line string) []string {
+	s.fields = s.fields[:0]
+	if s.separator == spaces {
+		line, attributes := cutAttributes(line)
+		for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
+			s.fields = append(s.fields, field)
+		}
+		if attributes != "" {
+			s.fields = append(s.fields, attributes)
+		}
+		return s.fields
+	}
+	start := 0
+	for i := range len(line) {
+		if line[i] == s.separator {
+			s.fields, start = append(s.fields, strings.TrimSpace(line[start:i])), i+1
+		}
+	}
+	s.fields = append(s.fields, strings.TrimSpace(line[start:]))
+	return s.fields
+}
+
+// cutAttributes cuts off the dictionary with which NetworkX ends a line.
+func cutAttributes(line string) (rest, attributes string) {
+	if strings.HasSuffix(line, "}") {
+		if i := max(strings.Index(line, " {'"), strings.Index(line, " {}")); i >= 0 {
+			return line[:i], line[i+1:]
+		}
+	}
+	return line, ""
+}
+
+const commentMarks = "#%"
+
+// isMarked reports whether a line starts like a comment, as a hashtag does too.
+func isMarked(line string) bool {
+	line = strings.TrimLeft(line, " ")
+	return line != "" && (line[0] == commentMarks[0] || line[0] == commentMarks[1])
+}
+
+// isComment reports whether a line starts with comment marks and then a space.
+func isComment(line string) bool {
+	return isMarked(line) && strings.HasPrefix(strings.TrimLeft(strings.TrimLeft(line, " "), commentMarks), " ")
+}
+
+// filled returns the number of fields up to the last one that is not empty.
+func filled(fields []string) int {
+	for i, field := range slices.Backward(fields) {
+		if field != "" {
+			return i + 1
+		}
+	}
+	return 0
+}

@@ -1,0 +1,58 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// decode returns a file's text, with one kind of line end and in Unicode's
+// composed form, NFC.
+func decode(data []byte) (string, error) {
+	var decoded strings.Builder
+	decoded.Grow(len(data))
+	if _, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
+		return "", err
+	}
+	text := normalised(decoded.String())
+	if isText(text) {
+		return text, nil
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !isText(line) {
+			break
+		}
+	}
+	return "", fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", number)
+}
+
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
+
+func normalised(text string) string {
+	return norm.NFC.String(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+}
+
+// AsRead returns text as it comes back from a table.
+func AsRead(text string) string { return strings.TrimSpace(normalised(text)) }
+
+// Guard puts an apostrophe before text that a spreadsheet would run as a
+// formula, or that this package would skip as a comment. Different texts stay
+// different.
+func Guard(text string) string {
+	bare := strings.TrimLeft(text, "' ")
+	if bare == "" || !strings.Contains("=+-@\t\r\n", bare[:1]) && !isComment(bare) {
+		return text
+	}
+	if _, err := strconv.Atoi(text); err == nil {
+		return text
+	}
+	return "'" + text
+}

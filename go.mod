@@ -3,6 +3,7 @@ module github.com/gnnprobe/gnnprobe
 go 1.27.3
 
 require (
+	codeberg.org/sbinet/npyio v0.14.0
 	github.com/alecthomas/kong v1.17.0
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0

@@ -1,29 +1,95 @@
 package main
 
 import (
+	"encoding/csv"
 	"fmt"
 	"io"
 	"os"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
+	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 type dataFlags struct {
-	Data string `required:"" placeholder:"NAME" help:"cora, citeseer, pubmed, or demo (synthetic)."`
+	Data             string `required:"" placeholder:"NAME|FILE" help:"cora, citeseer, pubmed, demo (synthetic), an edge list, or an .npz file."`
+	LargestComponent bool   `help:"Keep only the largest connected component."`
+	fileFlags        `group:"A graph of your own"`
 }
 
+type fileFlags struct {
+	NodeTable      string   `placeholder:"FILE" help:"A table with each node's id, label and features."`
+	FeatureFile    string   `placeholder:"FILE" help:"JSON that maps each id to the numbers of its features."`
+	SplitFile      string   `placeholder:"FILE" help:"An .npz file with train_mask, val_mask and test_mask."`
+	SourceColumn   string   `placeholder:"NAME" help:"The default is source, or a name like it."`
+	TargetColumn   string   `placeholder:"NAME" help:"The default is target, or a name like it."`
+	IDColumn       string   `placeholder:"NAME" help:"The default is id."`
+	LabelColumn    string   `placeholder:"NAME" help:"The default is label."`
+	FeatureColumns []string `placeholder:"NAME" help:"The default is every other column of numbers."`
+	IgnoreColumns  []string `placeholder:"NAME" help:"Columns that are not features."`
+	Unlabelled     string   `placeholder:"TEXT" help:"The label of a node whose class is unknown, besides an empty one."`
+	Verbatim       bool     `help:"Verbatim names: take ids and labels as written, even red beside Red."`
+	SplitSeed      uint64   `placeholder:"0" help:"Draws the split of a graph that has none. --seed does not change it."`
+}
+
+// load says on standard error how a file was read.
 func (f dataFlags) load(a *app) (lab.Data, *graphs.Graph, error) {
+	data, g, err := f.loadQuietly(a)
+	if err == nil && g.Notes() != nil {
+		fmt.Fprintln(a.stderr, strings.Join(append(slices.Clone(g.Notes()), g.Cleaning().String()), "\n"))
+	}
+	return data, g, err
+}
+
+func (f dataFlags) loadQuietly(a *app) (data lab.Data, _ *graphs.Graph, _ error) {
 	l, err := a.lab()
 	if err != nil {
-		return lab.Data{}, nil, err
+		return data, nil, err
 	}
-	data := l.Dataset(f.Data)
+	_, unknown := datasets.Canonical(f.Data)
+	_, missing := os.Stat(f.Data)
+	switch {
+	case unknown != nil && missing != nil && !strings.ContainsAny(f.Data, "./"):
+		return data, nil, fmt.Errorf("%w, or a file", unknown)
+	case unknown != nil:
+		data = l.File(f.file())
+	case !reflect.ValueOf(f.fileFlags).IsZero():
+		return data, nil, fmt.Errorf("%s is a built-in data set, and takes no options for files: write ./%[1]s for a file of that name", f.Data)
+	default:
+		data = l.Dataset(f.Data)
+	}
+	if f.LargestComponent {
+		data = data.LargestComponent()
+	}
 	g, err := data.Load(a.ctx)
 	return data, g, err
+}
+
+func (f dataFlags) file() datasets.File {
+	return datasets.File{
+		Path: f.Data, NodeTable: f.NodeTable, FeatureFile: f.FeatureFile, SplitFile: f.SplitFile,
+		SourceColumn: f.SourceColumn, TargetColumn: f.TargetColumn, IDColumn: f.IDColumn, LabelColumn: f.LabelColumn,
+		FeatureColumns: f.FeatureColumns, IgnoreColumns: f.IgnoreColumns, Unlabelled: f.Unlabelled, Verbatim: f.Verbatim, SplitSeed: f.SplitSeed,
+	}
+}
+
+// AfterApply is called by the parser, so that no command that takes a graph can
+// write over one of the graph's files.
+func (f dataFlags) AfterApply(c *kong.Context) error {
+	for _, flag := range c.Flags() {
+		if out, isText := c.FlagValue(flag).(string); isText && flag.Name == "out" {
+			return checkOutput(out, f.Data, f.NodeTable, f.FeatureFile, f.SplitFile)
+		}
+	}
+	return nil
 }
 
 type modelFlags struct {
@@ -51,7 +117,8 @@ func describe(b *gnn.Binding) field {
 }
 
 // parseTargets reads ids and inclusive ranges of numeric ids, as in
-// "3,7,100-200". It returns each node once, and nil for no text.
+// "3,7,100-200". An id with a comma goes in quotes. It returns each node once,
+// and nil for no text.
 func parseTargets(text *string, g *graphs.Graph) (nodes []int, _ error) {
 	if text == nil {
 		return nil, nil
@@ -67,8 +134,15 @@ func parseTargets(text *string, g *graphs.Graph) (nodes []int, _ error) {
 		}
 		return nil
 	}
-	for part := range strings.SplitSeq(*text, ",") {
-		part = strings.TrimSpace(part)
+	list := csv.NewReader(strings.NewReader(*text))
+	list.LazyQuotes, list.TrimLeadingSpace, list.FieldsPerRecord = true, true, -1
+	rows, _ := list.ReadAll() // with lazy quotes, any text is a table
+	parts := slices.Concat(rows...)
+	if _, isID := byID[*text]; isID || len(parts) == 0 {
+		parts = []string{*text}
+	}
+	for _, part := range parts {
+		part = table.AsRead(part)
 		first, last, isRange := parseRange(part)
 		if _, isID := byID[part]; isID || !isRange {
 			if err := add(part); err != nil {

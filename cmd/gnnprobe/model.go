@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"strings"
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/core/tensors/numpy"
@@ -24,7 +25,7 @@ func save(path string, write func(io.Writer) error) error {
 type infoCommand struct{ dataFlags }
 
 func (c infoCommand) Run(a *app) error {
-	_, g, err := c.load(a)
+	_, g, err := c.loadQuietly(a)
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,19 @@ func (c infoCommand) Run(a *app) error {
 	return a.print(field{"name", g.Name()}, field{"nodes", s.Nodes}, field{"edges", s.Edges},
 		field{"intra_class_edges", s.IntraClassEdges}, field{"inter_class_edges", s.InterClassEdges},
 		field{"classes", s.Classes}, field{"features", s.Features}, field{"train", s.Train}, field{"val", s.Val}, field{"test", s.Test},
-		field{"cleaning", g.Cleaning().String()})
+		field{"cleaning", g.Cleaning().String()}, noteField(g.Notes()))
+}
+
+// noteLines prints as lines under one name, and as a list in JSON.
+type noteLines []string
+
+func (n noteLines) String() string { return strings.Join(n, "\n"+strings.Repeat(" ", 19)) }
+
+func noteField(notes []string) field {
+	if notes == nil {
+		return field{"notes", ""}
+	}
+	return field{"notes", noteLines(notes)}
 }
 
 type trainCommand struct {

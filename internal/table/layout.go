@@ -59,7 +59,7 @@ func (t *Table) findHeader(text string, isHeader func([]string) bool) {
 		rows, comment := sample(text, separator)
 		consider := func(row sampled, below []sampled, rank, otherwise int) {
 			names := slices.Clone(row.fields[:filled(row.fields)])
-			if len(names) > 0 && isMarked(row.line) && len(names[0]) > 1 {
+			if len(names) > 0 && IsMarked(row.line) && len(names[0]) > 1 {
 				names[0] = strings.TrimLeft(names[0], commentMarks)
 			}
 			if len(below) > 0 && !fits(below[0].fields, len(names), len(names)) {

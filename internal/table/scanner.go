@@ -97,15 +97,15 @@ func cutAttributes(line string) (rest, attributes string) {
 
 const commentMarks = "#%"
 
-// isMarked reports whether a line starts like a comment, as a hashtag does too.
-func isMarked(line string) bool {
+// IsMarked reports whether a line starts like a comment, as a hashtag does too.
+func IsMarked(line string) bool {
 	line = strings.TrimLeft(line, " ")
 	return line != "" && (line[0] == commentMarks[0] || line[0] == commentMarks[1])
 }
 
 // isComment reports whether a line starts with comment marks and then a space.
 func isComment(line string) bool {
-	return isMarked(line) && strings.HasPrefix(strings.TrimLeft(strings.TrimLeft(line, " "), commentMarks), " ")
+	return IsMarked(line) && strings.HasPrefix(strings.TrimLeft(strings.TrimLeft(line, " "), commentMarks), " ")
 }
 
 // filled returns the number of fields up to the last one that is not empty.

@@ -2,8 +2,10 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 )
@@ -35,7 +37,7 @@ type Table struct {
 
 // Open finds the separator, and the header if isHeader accepts one of the first rows.
 func Open(data []byte, isHeader func(names []string) bool) (*Table, error) {
-	text, err := decode(data)
+	text, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,7 @@ func (t *Table) each(s *scanner, visit func(row []string, line int) error) error
 		line, row, err := s.next()
 		whole := err == nil && fits(row, t.needed, t.Width)
 		switch {
-		case isMarked(line) && (isComment(line) || !whole || filled(row) == 1 && t.Width > 1):
+		case IsMarked(line) && (isComment(line) || !whole || filled(row) == 1 && t.Width > 1):
 			t.Comments++
 		case err != nil:
 			return fmt.Errorf("line %d: %w", number, err)
@@ -126,11 +128,22 @@ func Find(header []string, names ...string) int {
 
 // ReadAll returns r's bytes, unless there are over MaxBytes.
 func ReadAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if len(data) > MaxBytes {
+	var data bytes.Buffer
+	if file, isFile := r.(*os.File); isFile {
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > MaxBytes {
+			return nil, ErrTooLarge
+		}
+		data.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	_, err := data.ReadFrom(io.LimitReader(r, MaxBytes+1))
+	if data.Len() > MaxBytes {
 		return nil, ErrTooLarge
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // Read calls visit with the named columns of each row. The header must have

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// decode returns a file's text, with one kind of line end and in Unicode's
+// Decode returns a file's text, with one kind of line end and in Unicode's
 // composed form, NFC.
-func decode(data []byte) (string, error) {
+func Decode(data []byte) (string, error) {
 	var decoded strings.Builder
 	decoded.Grow(len(data))
 	if _, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {

@@ -2,9 +2,12 @@ package lab
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"sync"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -27,6 +30,9 @@ func Dataset(name string) Data { return Default().Dataset(name) }
 
 // Graph is Lab.Graph in the default lab.
 func Graph(g *graphs.Graph) Data { return Default().Graph(g) }
+
+// File is Lab.File in the default lab.
+func File(f datasets.File) Data { return Default().File(f) }
 
 // Dataset is one of datasets.Names. Its files are pinned by checksums in the
 // code, so the name and the code identify it.
@@ -56,6 +62,48 @@ func (l *Lab) Graph(g *graphs.Graph) Data {
 		key:     sync.OnceValues(func() (key, error) { return keyOf("pkg/graphs", []string{g.Name(), g.Checksum()})() }),
 		prepare: func(context.Context) (work[*graphs.Graph], error) { return ready(g), nil },
 	})
+}
+
+// File is a graph in files of your own, identified by their content.
+func (l *Lab) File(f datasets.File) Data {
+	snapshot := sync.OnceValues(f.Snapshot)
+	return newData(&step[*graphs.Graph]{
+		lab: l, label: filepath.Base(f.Path),
+		key: sync.OnceValues(func() (key, error) {
+			s, err := snapshot()
+			if err != nil {
+				return key{}, err
+			}
+			return keyOf("datasets", s.Checksum())()
+		}),
+		prepare: func(ctx context.Context) (work[*graphs.Graph], error) {
+			s, err := snapshot()
+			if err != nil {
+				return nil, err
+			}
+			g, err := s.Graph(ctx)
+			return ready(g), err
+		},
+	})
+}
+
+// LargestComponent returns the graph cut to its largest connected component.
+func (d Data) LargestComponent() Data {
+	part := derived(d.graph, "largest component", func(g *graphs.Graph) (*graphs.Graph, error) { return g.LargestComponent(), nil })
+	part.label, part.key = d.graph.label, keyOf("pkg/graphs", nil, part.key)
+	return newData(part)
+}
+
+// Nodes returns the numbers of the nodes with the given ids.
+func (d Data) Nodes(ids ...string) (nodes []int) {
+	byID := d.Get().NodesByID()
+	for _, id := range ids {
+		v, found := byID[id]
+		if nodes = append(nodes, v); !found {
+			cell.Must(fmt.Errorf("lab: %s has no node %q", d.Name(), id))
+		}
+	}
+	return nodes
 }
 
 func ready[T any](value T) work[T] {

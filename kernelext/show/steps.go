@@ -15,14 +15,24 @@ import (
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
 )
 
-// Data shows the counts of some graphs.
+// Data shows the counts of some graphs, and how those of your own were read.
 func Data(sets ...lab.Data) Shown {
 	t := tidy.New("data", "nodes", "edges", "intra-class edges", "inter-class edges", "classes", "features", "train", "validation", "test")
 	for _, d := range sets {
 		s := d.Get().Summary()
 		t.Add(d.Name(), s.Nodes, s.Edges, s.IntraClassEdges, s.InterClassEdges, s.Classes, s.Features, s.Train, s.Val, s.Test)
 	}
-	return Table(t)
+	shown := Table(t)
+	for _, d := range sets {
+		if g := d.Get(); g.Notes() != nil {
+			notes := tidy.New("how " + g.Name() + " was read")
+			for _, note := range append(slices.Clone(g.Notes()), g.Cleaning().String()) {
+				notes.Add(note)
+			}
+			Table(notes)
+		}
+	}
+	return shown
 }
 
 // Training shows a model's training and validation losses.

@@ -5,6 +5,7 @@ usage: python bench/references.py testdata/pyg
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -14,10 +15,13 @@ import torch
 import torch.nn.functional as F
 from models import NODE_TASK, Net, fit
 from safetensors.torch import save_file
+from scipy.sparse import csr_matrix
 from sklearn.manifold import TSNE, trustworthiness
 from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.explain import Explainer, GNNExplainer, PGExplainer
+from torch_geometric.nn import GATConv, GCNConv, GINConv, SAGEConv
+from torch_geometric.nn.models import GAT, GraphSAGE
 from torch_geometric.utils import remove_self_loops, to_undirected
 
 NODES, FEATURES, CLASSES = 48, 14, 3
@@ -43,6 +47,21 @@ class FromZero(GNNExplainer):
         for mask in (self.edge_mask, self.node_mask):
             if mask is not None:
                 mask.data.zero_()
+
+
+class Chain(torch.nn.Module):
+    """Layers under any names, applied in the order given."""
+
+    def __init__(self, act: Callable[[Tensor], Tensor], **layers: torch.nn.Module):
+        super().__init__()
+        self.act = act
+        for name, layer in layers.items():
+            self.add_module(name, layer)
+
+    def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
+        for i, layer in enumerate(self.children()):
+            x = layer(self.act(x) if i else x, edge_index)
+        return x
 
 
 def rounded(values: Any) -> list[float]:
@@ -116,6 +135,79 @@ def tsne() -> dict[str, Any]:
     return {"points": rounded(points), "plane": rounded(plane), "trustworthiness": score}
 
 
+def gin(inputs: int, outputs: int) -> GINConv:
+    linear = torch.nn.Linear
+    return GINConv(torch.nn.Sequential(linear(inputs, 16), torch.nn.ReLU(), linear(16, outputs)), train_eps=True)
+
+
+def user_models() -> dict[str, torch.nn.Module]:
+    """Models as users write them, by the name of their file."""
+    return {
+        "deep.safetensors": GraphSAGE(FEATURES, 4, 12, CLASSES, act="tanh"),
+        "averaged.pt": GAT(FEATURES, 6, 3, CLASSES, heads=3, act="elu"),
+        "mixed.pt": Chain(
+            F.gelu,
+            stem=GCNConv(FEATURES, 7, bias=False),
+            middle=GATConv(7, 2, heads=3),
+            after=SAGEConv(6, 5, root_weight=False),
+            head=SAGEConv(5, CLASSES, bias=False),
+        ),
+        "unordered.safetensors": Chain(
+            F.leaky_relu, first=GCNConv(FEATURES, 4), then=GCNConv(4, 4), later=GCNConv(4, 4), end=GCNConv(4, CLASSES)
+        ),
+        "half.safetensors": Chain(F.silu, gc1=GCNConv(FEATURES, 4), gc2=GCNConv(4, CLASSES)).half(),
+        "bfloat.pt": Chain(F.relu, gc1=GCNConv(FEATURES, 4), gc2=GCNConv(4, CLASSES)).bfloat16(),
+        "checkpoint.pt": Chain(F.relu, conv1=GCNConv(FEATURES, 4), conv2=GCNConv(4, CLASSES)).double(),
+        "gin.pt": Chain(F.relu, conv1=gin(FEATURES, 16), conv2=gin(16, CLASSES)),
+    }
+
+
+@torch.no_grad()
+def state_dicts(data: Data, out: Path) -> dict[str, list[float]]:
+    """Saves each of user_models with random weights, and gives its logits."""
+    torch.manual_seed(1)
+    out.mkdir(exist_ok=True)
+    logits = {}
+    for name, model in user_models().items():
+        for weight in model.parameters():
+            weight.uniform_(-0.8, 0.8)
+        state = model.state_dict()
+        if name.endswith(".safetensors"):
+            save_file(state, out / name)
+        elif name == "checkpoint.pt":
+            columns = {key: value.t().contiguous().t() for key, value in state.items()}
+            optimiser = torch.optim.Adam(model.parameters()).state_dict()
+            torch.save({"epoch": 7, "model": columns, "optimiser": optimiser}, out / name, pickle_protocol=4)
+        else:
+            torch.save(state, out / name)
+        logits[name] = rounded(model.float().eval()(data.x, data.edge_index))
+    torch.save(torch.nn.Linear(1, 1), out / "whole-model.pt")
+    torch.save(torch.nn.BatchNorm1d(1).state_dict(), out / "batch-norm.pt")
+    torch.save({"weight": torch.ones(1)}, out / "legacy.pt", _use_new_zipfile_serialization=False)
+    return logits
+
+
+def archives(data: Data, out: Path) -> None:
+    """Saves the graph as Nettack does, and as plain arrays of unusual types."""
+    x, edges, y = data.x.ne(0).numpy(), data.edge_index.numpy(), data.y.numpy()
+    train = np.arange(NODES) < 24
+    parts: dict[str, Any] = {}
+    adjacency = csr_matrix((np.ones(edges.shape[1]), tuple(edges)), (NODES, NODES))
+    for name, matrix in {"adj": adjacency, "attr": csr_matrix(x.astype("f4"))}.items():
+        parts |= {f"{name}_{part}": getattr(matrix, part) for part in ("data", "indices", "indptr", "shape")}
+    np.savez_compressed(out / "nettack.npz", **parts, labels=y, idx_to_node=np.array({0: "a"}))
+    np.savez_compressed(out / "pyg.npz", edge_index=edges, x=x, y=y, train_mask=train, test_mask=~train)
+    np.savez_compressed(
+        out / "unusual.npz",
+        edges=edges.T.astype(">u2"),
+        node_features=np.asfortranarray(x.astype("f2")),
+        node_labels=np.eye(CLASSES)[y],
+        class_names=np.array(["α", "b", "c"]),
+        train_masks=np.stack([train, ~train]),
+        idx_test=np.flatnonzero(~train),
+    )
+
+
 def main(out: Path) -> None:
     def write(name: str, value: Any) -> None:
         (out / f"{name}.json").write_text(json.dumps(value, separators=(",", ":")) + "\n")
@@ -141,6 +233,8 @@ def main(out: Path) -> None:
         answers["masks"] += masks(model, data)
         write(name, answers)
     write("tsne", tsne())
+    write("own", state_dicts(data, out / "own"))
+    archives(data, out / "own")
 
 
 if __name__ == "__main__":

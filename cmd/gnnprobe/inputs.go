@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -94,9 +95,10 @@ func (f dataFlags) AfterApply(c *kong.Context) error {
 
 type modelFlags struct {
 	dataFlags
-	Weights    string `required:"" placeholder:"FILE" help:"A safetensors file, from train or from PyG."`
-	Features   string `placeholder:"raw|normalized" help:"How the features were scaled in training. Needed for a file from PyG."`
-	Activation string `placeholder:"relu|elu|tanh" help:"The activation of a model from PyG. The default is elu for GAT, and relu otherwise."`
+	Weights    string   `required:"" placeholder:"FILE" help:"A file from train, or PyG's state dict from safetensors or torch.save."`
+	Features   string   `placeholder:"raw|normalized" help:"How the features were scaled in training. Needed for a file from PyG."`
+	Activation string   `placeholder:"NAME" help:"The activation of a model from PyG: relu, elu, tanh, leaky_relu, gelu, silu or none."`
+	Layers     []string `placeholder:"NAME" help:"The layers of a model from PyG, from input to output, where the file does not tell."`
 }
 
 func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
@@ -104,8 +106,15 @@ func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
 	if err != nil {
 		return lab.Model{}, nil, err
 	}
-	model := lab.Weights(data, f.Weights, gnn.Known{Scaling: gnn.Scaling(f.Features), Activation: gnn.Activation(f.Activation)}).Seed(a.Seed)
+	known := gnn.Known{Scaling: gnn.Scaling(f.Features), Activation: gnn.Activation(f.Activation), Layers: f.Layers}
+	model := lab.Weights(data, f.Weights, known).Seed(a.Seed)
 	b, err := model.Load(a.ctx)
+	switch {
+	case errors.Is(err, gnn.ErrNoActivation):
+		err = fmt.Errorf("%w: give --activation", err)
+	case errors.Is(err, gnn.ErrNoOrder):
+		err = fmt.Errorf("%w: give --layers, from input to output", err)
+	}
 	return model, b, err
 }
 

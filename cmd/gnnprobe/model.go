@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/gomlx/gomlx/core/tensors"
@@ -56,11 +57,11 @@ type trainCommand struct {
 	Hidden      count    `default:"16" help:"Width between layers; for GAT, of each head."`
 	Heads       count    `default:"1" help:"GAT's heads."`
 	Dropout     *float64 `help:"The default is 0.6 for GAT, and 0.5 otherwise."`
-	Activation  string   `placeholder:"relu|elu|tanh" help:"The default is elu for GAT, and relu otherwise."`
+	Activation  string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for GAT, and relu otherwise."`
 	Epochs      count    `default:"200" help:"Number of epochs."`
 	Rate        positive `default:"0.01" help:"Adam's learning rate."`
 	WeightDecay float64  `default:"5e-4" help:"L2 weight decay."`
-	Features    string   `default:"normalized" enum:"raw,normalized" help:"raw, or normalized by the row."`
+	Features    string   `placeholder:"raw|normalized" help:"The default is normalized by the row if they are mostly 0 and never negative, and else raw."`
 }
 
 func (c trainCommand) Run(a *app) error {
@@ -84,7 +85,7 @@ func (c trainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := save(c.Out, b.Model().Encode); err != nil {
+	if err := save(c.Out, b.Encode); err != nil {
 		return err
 	}
 	return a.print(field{"data", g.Name()}, describe(b), field{"mcr", p.MCR(g, g.Split().Test)},
@@ -94,7 +95,7 @@ func (c trainCommand) Run(a *app) error {
 type predictCommand struct {
 	modelFlags
 	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them."`
-	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes."`
+	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes; or, as NAME.csv, with ids and class names."`
 }
 
 func (c predictCommand) Run(a *app) error {
@@ -117,6 +118,9 @@ func (c predictCommand) Run(a *app) error {
 		return err
 	}
 	err = save(c.Out, func(w io.Writer) error {
+		if strings.EqualFold(filepath.Ext(c.Out), ".csv") {
+			return lab.Predictions(g, p).WriteCSV(w)
+		}
 		return numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(p.Logits, g.NumNodes(), p.Classes), w)
 	})
 	if err != nil {

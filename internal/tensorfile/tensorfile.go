@@ -1,5 +1,5 @@
-// Package tensorfile reads and writes float32 safetensors, with a JSON
-// description under the metadata key "gnnprobe".
+// Package tensorfile writes float32 safetensors, with a JSON description under
+// the metadata key "gnnprobe". It reads those, and the files of torch.save.
 package tensorfile
 
 import (
@@ -7,7 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 
+	"github.com/gomlx/compute/dtypes/bfloat16"
+	"github.com/gomlx/compute/dtypes/float16"
 	"github.com/nlpodyssey/safetensors"
 )
 
@@ -42,8 +45,29 @@ func Encode(w io.Writer, tensors map[string]Tensor, description any) error {
 	return safetensors.SerializeToWriter(views, map[string]string{metadataKey: string(text)}, w)
 }
 
+type floatFormat struct {
+	size int
+	read func([]byte) float32
+}
+
+// floatFormats are little-endian, under their names in safetensors.
+var floatFormats = map[string]floatFormat{
+	"F64":  {8, func(b []byte) float32 { return float32(math.Float64frombits(binary.LittleEndian.Uint64(b))) }},
+	"F32":  {4, func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) }},
+	"F16":  {2, func(b []byte) float32 { return float16.FromBits(binary.LittleEndian.Uint16(b)).Float32() }},
+	"BF16": {2, func(b []byte) float32 { return bfloat16.FromBits(binary.LittleEndian.Uint16(b)).Float32() }},
+}
+
+func notFloat(name, kind string) error {
+	return fmt.Errorf("weight %s is %s, but only floating-point weights are read", name, kind)
+}
+
 // Decode returns the tensors, and fills in description if the file has one.
 func Decode(data []byte, description any) (tensors map[string]Tensor, described bool, _ error) {
+	if isTorchFile(data) {
+		tensors, err := decodeTorch(data)
+		return tensors, false, err
+	}
 	file, err := safetensors.Deserialize(data)
 	if err != nil {
 		return nil, false, fmt.Errorf("reading safetensors: %w", err)
@@ -51,15 +75,16 @@ func Decode(data []byte, description any) (tensors map[string]Tensor, described 
 	tensors = map[string]Tensor{}
 	for _, named := range file.Tensors() {
 		view := named.TensorView
-		if view.DType() != safetensors.F32 {
-			return nil, false, fmt.Errorf("weight %s is %s, but only F32 is read", named.Name, view.DType())
+		format, isFloat := floatFormats[view.DType().String()]
+		if !isFloat {
+			return nil, false, notFloat(named.Name, view.DType().String())
 		}
-		tensor := Tensor{Data: make([]float32, len(view.Data())/4)}
+		tensor := Tensor{Data: make([]float32, len(view.Data())/format.size)}
 		for _, n := range view.Shape() {
 			tensor.Dims = append(tensor.Dims, int(n))
 		}
-		if _, err := binary.Decode(view.Data(), binary.LittleEndian, tensor.Data); err != nil {
-			return nil, false, err
+		for i := range tensor.Data {
+			tensor.Data[i] = format.read(view.Data()[i*format.size:])
 		}
 		tensors[named.Name] = tensor
 	}

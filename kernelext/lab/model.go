@@ -6,12 +6,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
+	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // Model is a trained model on a graph. Steps made from it inherit its seed.
@@ -48,8 +52,12 @@ func Train(data Data, a gnn.Architecture) Model {
 					if err != nil {
 						return weights{}, err
 					}
+					b, err := model.On(g)
+					if err != nil {
+						return weights{}, err
+					}
 					var file bytes.Buffer
-					err = model.Encode(&file)
+					err = b.Encode(&file)
 					return weights{file.Bytes(), history}, err
 				}, err
 			},
@@ -73,8 +81,8 @@ func architectureKey(data Data, a gnn.Architecture) func() (key, error) {
 	})
 }
 
-// Weights is the model in a safetensors file, on the data. It is identified by
-// the file's content.
+// Weights is the model in a file from Save, safetensors or torch.save, on the
+// data. It is identified by the file's content.
 func Weights(data Data, path string, known gnn.Known) Model {
 	read := sync.OnceValues(func() ([]byte, error) { return os.ReadFile(path) })
 	return Model{data: data, name: path, known: known, weights: &step[weights]{
@@ -84,7 +92,7 @@ func Weights(data Data, path string, known gnn.Known) Model {
 			if err != nil {
 				return key{}, err
 			}
-			options := []any{sha256.Sum256(file), known.Scaling, known.Activation}
+			options := []any{sha256.Sum256(file), known.Scaling, known.Activation, known.Layers}
 			if known.Architecture != nil {
 				return keyOf("pkg/gnn", options, architectureKey(data, known.Architecture))()
 			}
@@ -134,13 +142,7 @@ func (m Model) binding() *step[*gnn.Binding] {
 				return nil, err
 			}
 			w, err := m.weights.load(ctx)
-			return func(context.Context, device.Job) (*gnn.Binding, error) {
-				model, err := gnn.Decode(w.File, m.known)
-				if err != nil {
-					return nil, err
-				}
-				return model.On(g)
-			}, err
+			return func(context.Context, device.Job) (*gnn.Binding, error) { return gnn.Open(w.File, m.known, g) }, err
 		},
 	}
 }
@@ -177,7 +179,7 @@ func (m Model) History() gnn.History { return get(m.LoadHistory) }
 func (m Model) Seconds() float64 { return m.weights.seconds() }
 
 // Save writes the weights as safetensors.
-func (m Model) Save(path string) { cell.Must(atomicfile.Write(path, m.Get().Model().Encode)) }
+func (m Model) Save(path string) { cell.Must(atomicfile.Write(path, m.Get().Encode)) }
 
 // LoadPrediction returns every node's logits.
 func (m Model) LoadPrediction(ctx context.Context) (*gnn.Prediction, error) {
@@ -194,4 +196,37 @@ func (m Model) Prediction() *gnn.Prediction { return get(m.LoadPrediction) }
 func (m Model) MCR() float64 {
 	g := m.data.Get()
 	return m.Prediction().MCR(g, g.Split().Test)
+}
+
+// Predictions returns a row for each node: its id, its part of the split, its
+// label, its predicted class and its logits.
+func (m Model) Predictions() *tidy.Table { return Predictions(m.Get().Graph(), m.Prediction()) }
+
+// Predictions is Model.Predictions for a prediction from any source.
+func Predictions(g *graphs.Graph, p *gnn.Prediction) *tidy.Table {
+	classes, columns := slices.Clone(g.Classes()), []string{"id", "split", "label", "predicted"}
+	for class := range p.Classes {
+		if class >= len(classes) {
+			classes = append(classes, strconv.Itoa(class))
+		}
+		columns = append(columns, "logit "+classes[class])
+	}
+	parts, split := make([]string, g.NumNodes()), g.Split()
+	for i, nodes := range [][]int{split.Train, split.Val, split.Test} {
+		for _, v := range nodes {
+			parts[v] = []string{"train", "val", "test"}[i]
+		}
+	}
+	t := tidy.New(columns...)
+	for v, predicted := range p.Labels() {
+		row := []any{g.ID(v), parts[v], "", classes[predicted]}
+		if label := g.Labels()[v]; label != graphs.Unlabelled {
+			row[2] = classes[label]
+		}
+		for _, logit := range p.Row(v) {
+			row = append(row, logit)
+		}
+		t.Add(row...)
+	}
+	return t
 }

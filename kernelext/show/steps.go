@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
+	"github.com/gnnprobe/gnnprobe/pkg/conformance"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
 // Data shows the counts of some graphs, and how those of your own were read.
@@ -82,6 +85,22 @@ func Attack(outcomes ...lab.Outcome) Shown {
 	}
 	shown := Table(t.Select(columns...))
 	Text("MCR in %%; %s.", strings.Join(shared, "; "))
+	return shown
+}
+
+// Conformance shows whether an architecture keeps each promise that training,
+// explaining and attacking rely on. It fails the cell if one is broken.
+func Conformance(a gnn.Architecture) Shown {
+	report, t := conformance.Check(context.Background(), a, lab.Job(0)), tidy.New(gnn.Name(a), "result")
+	for _, r := range report {
+		if r.Err == nil {
+			t.Add(r.Promise, "passed")
+		} else {
+			t.Add(r.Promise, "failed")
+		}
+	}
+	shown := Table(t)
+	cell.Must(report.Err())
 	return shown
 }
 

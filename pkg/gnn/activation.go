@@ -2,6 +2,7 @@ package gnn
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -14,9 +15,13 @@ type Activation string
 // The activations. Their slopes at 0 are PyTorch's on every backend, which
 // decides whether an explainer sees an edge behind a dead unit.
 const (
-	ReLU Activation = "relu"
-	ELU  Activation = "elu"
-	Tanh Activation = "tanh"
+	ReLU      Activation = "relu"
+	ELU       Activation = "elu"
+	Tanh      Activation = "tanh"
+	LeakyReLU Activation = "leaky_relu" // with PyTorch's default slope, 0.01
+	GELU      Activation = "gelu"
+	SiLU      Activation = "silu"
+	Identity  Activation = "none"
 )
 
 // Apply computes the activation of each element.
@@ -34,13 +39,23 @@ func (a Activation) Apply(x *graph.Node) *graph.Node {
 			func(gradient *graph.Node) *graph.Node { return graph.Mul(gradient, slope) })
 	case Tanh:
 		return graph.Tanh(x)
+	case LeakyReLU:
+		return leaking(x, 0.01)
+	case GELU:
+		return graph.Mul(graph.MulScalar(x, 0.5), graph.OnePlus(graph.Erf(graph.DivScalar(x, math.Sqrt2))))
+	case SiLU:
+		return graph.Mul(x, graph.Sigmoid(x))
+	case Identity:
+		return x
 	}
-	panic(fmt.Errorf("gnn: unknown activation %q: use %s, %s or %s", string(a), ReLU, ELU, Tanh))
+	panic(fmt.Errorf("gnn: unknown activation %q: use one of %v", string(a), []Activation{ReLU, ELU, Tanh, LeakyReLU, GELU, SiLU, Identity}))
 }
 
 func positivePart(x *graph.Node) *graph.Node { return graph.MaxScalar(x, 0) }
 
-func leakyReLU(x *graph.Node) *graph.Node {
-	const leak = 0.2
+// leakyReLU is the one in GATConv's scores.
+func leakyReLU(x *graph.Node) *graph.Node { return leaking(x, 0.2) }
+
+func leaking(x *graph.Node, leak float64) *graph.Node {
 	return graph.Mul(x, graph.StopGradient(graph.MaxScalar(graph.Sign(x), leak)))
 }

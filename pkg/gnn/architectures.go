@@ -47,11 +47,14 @@ func (s Stack) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
 	if s.Layer == nil || s.Depth < 1 || s.Hidden < 1 {
 		panic(fmt.Errorf("gnn: %s needs a layer, and a positive depth and width; it has depth %d and width %d", s.Name, s.Depth, s.Hidden))
 	}
-	for i := 1; i < s.Depth; i++ {
-		x = s.Layer(p.In("conv"+strconv.Itoa(i)), g, x.Dropout(*s.Dropout), s.Hidden).Map(s.Activation.Apply)
+	for i := range s.Depth - 1 {
+		x = s.Layer(p.In(layerName(i)), g, x.Dropout(*s.Dropout), s.Hidden).Map(s.Activation.Apply)
 	}
-	return s.Last(p.In("conv"+strconv.Itoa(s.Depth)), g, x.Dropout(*s.Dropout), classes)
+	return s.Last(p.In(layerName(s.Depth-1)), g, x.Dropout(*s.Dropout), classes)
 }
+
+// layerName names a Stack's layer, counted from 0.
+func layerName(i int) string { return "conv" + strconv.Itoa(i+1) }
 
 func (s Stack) String() string { return s.WithDefaults().Name }
 
@@ -137,13 +140,16 @@ func Name(method any) string {
 // Options describes a built-in architecture in plain values, as weight files
 // and the command line do. Zero fields take that architecture's defaults.
 type Options struct {
-	Kind       string     `json:"kind"` // gcn, gat or sage
+	Kind       string     `json:"kind"` // gcn, gat or sage; or convs, with Layers
 	Depth      int        `json:"depth,omitempty"`
 	Hidden     int        `json:"hidden,omitempty"`
 	Heads      int        `json:"heads,omitempty"`
 	Dropout    *float64   `json:"dropout,omitempty"`
 	Activation Activation `json:"activation,omitempty"`
+	Layers     []Conv     `json:"layers,omitempty"`
 }
+
+const convsKind = "convs"
 
 // Architecture returns the model that o describes.
 func (o Options) Architecture() (Architecture, error) {
@@ -157,6 +163,10 @@ func (o Options) Architecture() (Architecture, error) {
 		return SAGE{o.Depth, o.Hidden, o.Dropout, o.Activation}, nil
 	case "gat":
 		return GAT{o.Depth, o.Hidden, o.Heads, o.Dropout, o.Activation}, nil
+	case convsKind:
+		if len(o.Layers) > 0 {
+			return Convs{o.Layers, o.Dropout, o.Activation}, nil
+		}
 	}
 	return nil, fmt.Errorf("gnn: unknown model %q: use gcn, gat or sage", o.Kind)
 }
@@ -171,6 +181,9 @@ func OptionsOf(a Architecture) (o Options, builtIn bool) {
 		o.Kind, s = "sage", a.Stack()
 	case GAT:
 		o.Kind, o.Heads, s = "gat", cmp.Or(a.Heads, 1), a.Stack()
+	case Convs:
+		a = a.withDefaults()
+		return Options{Kind: convsKind, Depth: len(a.Layers), Dropout: a.Dropout, Activation: a.Activation, Layers: a.Layers}, true
 	default:
 		return o, false
 	}

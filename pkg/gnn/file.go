@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/tensorfile"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // formatVersion numbers the layout of fileInfo.
@@ -23,57 +24,104 @@ type fileInfo struct {
 	Features int      `json:"features"`
 	Classes  int      `json:"classes"`
 	Scaling  Scaling  `json:"scaling"`
+
+	ClassNames   []string `json:"class_names,omitempty"`
+	FeatureNames []string `json:"feature_names,omitempty"`
 }
 
-// ErrNoScaling is the error for weights that do not say how features were scaled.
-var ErrNoScaling = errors.New("gnn: the file does not say whether the model was trained on raw or normalized features, and a wrong guess would give wrong results")
-
 // Encode writes the model as safetensors, under PyG's state_dict names.
-func (m *Model) Encode(w io.Writer) error {
+func (m *Model) Encode(w io.Writer) error { return tensorfile.Encode(w, m.weights, m.info()) }
+
+// Encode is Model.Encode with the names of the graph's classes and features,
+// so that Open can refuse a graph that has them in another order.
+func (b *Binding) Encode(w io.Writer) error {
+	info := b.model.info()
+	info.ClassNames, info.FeatureNames = b.graph.Classes(), b.graph.FeatureNames()
+	return tensorfile.Encode(w, b.model.weights, info)
+}
+
+func (m *Model) info() fileInfo {
 	info := fileInfo{Format: formatVersion, Name: Name(m.architecture), Features: m.features, Classes: m.classes, Scaling: m.scaling}
 	if options, builtIn := OptionsOf(m.architecture); builtIn {
 		info.Model = &options
 	}
-	return tensorfile.Encode(w, m.weights, info)
+	return info
 }
 
 // Known supplies what a weight file leaves out. Where the file does say, a
 // different value here is an error.
 type Known struct {
-	// Architecture is needed for a model that is not built in.
+	// Architecture is needed for a model that is not made of built-in layers.
 	Architecture Architecture
 	// Scaling is needed for a file that gnnprobe did not write.
 	Scaling Scaling
-	// Activation defaults, in such a file, to that of GCN, GAT or SAGE.
+	// Activation is needed for such a file too, unless its weights have just the
+	// names and shapes of a GCN, a GAT or a SAGE. Then it defaults to that one's.
 	Activation Activation
+	// Layers names the layers from input to output. It is needed where neither
+	// the numbers in their names nor their widths tell.
+	Layers []string
 }
 
-// Decode reads a safetensors file: one of Encode's, or a PyG state_dict of
-// GCNConv, GATConv or SAGEConv layers named conv1, conv2 and so on.
+// Decode reads one of Encode's files, or a state dict from safetensors or
+// torch.save that is a stack of PyG's GCNConv, GATConv and SAGEConv. It runs no code.
 func Decode(data []byte, known Known) (*Model, error) {
-	var info fileInfo
-	weights, ours, err := tensorfile.Decode(data, &info)
-	if err != nil {
-		return nil, fmt.Errorf("gnn: %w", err)
-	}
-	if ours {
-		err = info.check(known, len(weights))
-	} else {
-		info, err = inferInfo(weights, known)
-	}
+	m, _, err := decode(data, known, nil)
+	return m, err
+}
+
+// Open is Decode and On together. It also reads PyTorch's weights for an
+// architecture of your own, and refuses a graph whose classes or features are
+// numbered otherwise than the model's. A graph without labels gets the names
+// of the model's classes.
+func Open(data []byte, known Known, g *graphs.Graph) (*Binding, error) {
+	m, info, err := decode(data, known, g)
 	if err != nil {
 		return nil, err
+	}
+	b, err := m.On(g)
+	if err = cmp.Or(err, info.checkNames(g)); err != nil {
+		return nil, err
+	}
+	if len(g.Classes()) == 0 && len(info.ClassNames) == m.classes {
+		b.graph = g.WithClasses(info.ClassNames)
+	}
+	return b, nil
+}
+
+// decode takes the sizes that it cannot find from g, which may be nil.
+func decode(data []byte, known Known, g *graphs.Graph) (_ *Model, info fileInfo, _ error) {
+	weights, ours, err := tensorfile.Decode(data, &info)
+	if err != nil {
+		return nil, info, fmt.Errorf("gnn: %w", err)
+	}
+	if !ours {
+		mergeSharedMatrices(weights)
+	}
+	switch {
+	case ours:
+		err = info.check(known, len(weights))
+	case known.Architecture == nil || g == nil:
+		info, err = inferInfo(weights, known)
+	case known.Scaling == "":
+		err = ErrNoScaling
+	default:
+		info = fileInfo{Features: g.Features().Width(), Classes: len(g.Classes()), Scaling: known.Scaling}
+	}
+	if err != nil {
+		return nil, info, err
 	}
 	a := known.Architecture
 	if a == nil {
 		if info.Model == nil {
-			return nil, fmt.Errorf("gnn: the weights are for %q, which is not built in: give its architecture", info.Name)
+			return nil, info, fmt.Errorf("gnn: the weights are for %q, which is not built in: give its architecture", info.Name)
 		}
 		if a, err = info.Model.Architecture(); err != nil {
-			return nil, err
+			return nil, info, err
 		}
 	}
-	return New(a, info.Features, info.Classes, info.Scaling, weights)
+	m, err := New(a, info.Features, info.Classes, info.Scaling, weights)
+	return m, info, err
 }
 
 func (info fileInfo) check(known Known, weights int) error {
@@ -82,34 +130,43 @@ func (info fileInfo) check(known Known, weights int) error {
 		return fmt.Errorf("gnn: the file has format %d, and needs a newer gnnprobe", info.Format)
 	case known.Scaling != "" && known.Scaling != info.Scaling:
 		return fmt.Errorf("gnn: the model was trained on %s features, not %s", info.Scaling, known.Scaling)
+	case known.Layers != nil:
+		return errors.New("gnn: the file gives the order of its layers itself")
 	case info.Model == nil:
-	case info.Model.Depth > weights:
-		return fmt.Errorf("gnn: the file's metadata claims %d layers, but it has %d weights", info.Model.Depth, weights)
+	case max(info.Model.Depth, len(info.Model.Layers)) > weights:
+		return fmt.Errorf("gnn: the file's metadata claims more layers than its %d weights", weights)
 	case known.Activation != "" && known.Activation != info.Model.Activation:
 		return fmt.Errorf("gnn: the model was trained with %s, not %s", info.Model.Activation, known.Activation)
 	}
 	return nil
 }
 
-// inferInfo reads the architecture off the names and shapes of PyG's weights.
-func inferInfo(weights map[string]Tensor, known Known) (fileInfo, error) {
-	o, matrix := Options{Kind: "gcn", Activation: known.Activation}, ".lin.weight"
-	if att := weights["conv1.att_src"].Dims; len(att) == 3 {
-		o.Kind, o.Heads = "gat", att[1]
-	} else if _, found := weights["conv1.lin_l.weight"]; found {
-		o.Kind, matrix = "sage", ".lin_l.weight"
+// checkNames refuses a graph on which the model's numbers would mean other things.
+func (info fileInfo) checkNames(g *graphs.Graph) error {
+	classes := g.Classes()
+	if len(classes) < info.Classes && (len(info.ClassNames) < len(classes) || !slices.Equal(classes, info.ClassNames[:len(classes)])) {
+		for i, name := range classes {
+			if name != strconv.Itoa(i) {
+				return fmt.Errorf("gnn: the model has %d classes and the graph %d, so it is not known which of them %q is", info.Classes, len(classes), name)
+			}
+		}
 	}
-	layer := func(i int) []int { return weights["conv"+strconv.Itoa(i)+matrix].Dims }
-	for len(layer(o.Depth+1)) == 2 {
-		o.Depth++
+	return cmp.Or(sameOrder("class", info.ClassNames, classes), sameOrder("feature", info.FeatureNames, g.FeatureNames()))
+}
+
+// sameOrder lets names pass that have all been changed, since those tell nothing.
+func sameOrder(what string, trained, given []string) error {
+	known := map[string]bool{}
+	for _, name := range trained {
+		known[strings.ToLower(name)] = true
 	}
-	if o.Depth == 0 {
-		return fileInfo{}, fmt.Errorf("gnn: the weights %q are not GCNConv, GATConv or SAGEConv layers named conv1, conv2 and so on",
-			slices.Sorted(maps.Keys(weights)))
+	if !slices.ContainsFunc(given, func(name string) bool { return known[strings.ToLower(name)] }) {
+		return nil
 	}
-	if known.Scaling == "" {
-		return fileInfo{}, ErrNoScaling
+	for i := range min(len(trained), len(given)) {
+		if !strings.EqualFold(trained[i], given[i]) {
+			return fmt.Errorf("gnn: the model was trained with %q as %s %d, but the graph has %q there", trained[i], what, i, given[i])
+		}
 	}
-	o.Hidden = layer(1)[0] / cmp.Or(o.Heads, 1)
-	return fileInfo{Model: &o, Features: layer(1)[1], Classes: layer(o.Depth)[0], Scaling: known.Scaling}, nil
+	return nil
 }

@@ -1,6 +1,8 @@
 package gnn
 
 import (
+	"fmt"
+
 	"github.com/gomlx/gomlx/core/graph"
 )
 
@@ -20,11 +22,15 @@ func GCNConv(p Params, g Layout, x Nodes, width int) Nodes {
 // SAGEConv is the layer of Hamilton, Ying and Leskovec (2017):
 //
 //	h[v] = b + Wl mean over u in N(v) of x[u] + Wr x[v]
-func SAGEConv(p Params, g Layout, x Nodes, width int) Nodes {
+func SAGEConv(p Params, g Layout, x Nodes, width int) Nodes { return sageConv(p, g, x, width, true) }
+
+func sageConv(p Params, g Layout, x Nodes, width int, root bool) Nodes {
 	init := FanIn(x.Width())
-	neighbours := p.Linear("lin_l", init, g.Mean(x), width)
-	own := p.Linear("lin_r", init, x, width)
-	return p.Bias("lin_l.bias", init, neighbours.Add(own))
+	h := p.Linear("lin_l", init, g.Mean(x), width)
+	if root {
+		h = h.Add(p.Linear("lin_r", init, x, width))
+	}
+	return p.Bias("lin_l.bias", init, h)
 }
 
 // GATConv returns the layer of Veličković et al. (2018). Each head has
@@ -34,15 +40,33 @@ func SAGEConv(p Params, g Layout, x Nodes, width int) Nodes {
 //	h[v]   = b + sum over u in N(v) and v of a[u,v] W x[u]
 func GATConv(heads int, dropout float64) Layer {
 	return func(p Params, g Layout, x Nodes, width int) Nodes {
-		g = g.WithSelfLoops()
-		z := p.Linear("lin", Glorot, x, width)
-		score := func(name string) Nodes {
-			att := p.Weight(name, Glorot, 1, heads, width/heads)
-			return z.Transform(heads, func(rows *graph.Node) *graph.Node {
-				return graph.ReduceSum(graph.Mul(graph.Reshape(rows, -1, heads, width/heads), att), 2)
-			})
-		}
-		scores := g.Source(score("att_src")).Add(g.Target(score("att_dst"))).Map(leakyReLU)
-		return p.Bias("bias", Zeros, g.Sum(z, g.Softmax(scores).Dropout(dropout)))
+		return p.Bias("bias", Zeros, attend(p, g, x, width, heads, dropout))
 	}
+}
+
+// averagedGATConv is GATConv with the mean of its heads, each of the full width.
+func averagedGATConv(heads int, dropout float64) Layer {
+	return func(p Params, g Layout, x Nodes, width int) Nodes {
+		mean := attend(p, g, x, heads*width, heads, dropout).Transform(width, func(rows *graph.Node) *graph.Node {
+			return graph.ReduceMean(graph.Reshape(rows, -1, heads, width), 1)
+		})
+		return p.Bias("bias", Zeros, mean)
+	}
+}
+
+// attend returns GATConv's heads side by side.
+func attend(p Params, g Layout, x Nodes, width, heads int, dropout float64) Nodes {
+	if heads < 1 || width%heads != 0 {
+		panic(fmt.Errorf("gnn: %d heads cannot share a width of %d", heads, width))
+	}
+	g = g.WithSelfLoops()
+	z := p.Linear("lin", Glorot, x, width)
+	score := func(name string) Nodes {
+		att := p.Weight(name, Glorot, 1, heads, width/heads)
+		return z.Transform(heads, func(rows *graph.Node) *graph.Node {
+			return graph.ReduceSum(graph.Mul(graph.Reshape(rows, -1, heads, width/heads), att), 2)
+		})
+	}
+	scores := g.Source(score("att_src")).Add(g.Target(score("att_dst"))).Map(leakyReLU)
+	return g.Sum(z, g.Softmax(scores).Dropout(dropout))
 }

@@ -158,8 +158,8 @@ func TestBadWeightFilesNameTheirCause(t *testing.T) {
 	fx.Fails(t, decode(ours, gnn.Known{Activation: gnn.ELU}), "trained with relu")
 	fx.Fails(t, decode(ours[:len(ours)-5], normalized), "safetensors")
 	fx.Fails(t, decode(bytes.Replace(ours, []byte(`format\":1`), []byte(`format\":2`), 1), normalized), "newer gnnprobe")
-	fx.Fails(t, decode(bytes.Replace(pyg, []byte("conv2.bias"), []byte("norm1.bias"), 1), normalized), "conv2.bias")
-	fx.Fails(t, decode(bytes.ReplaceAll(pyg, []byte("conv"), []byte("head")), normalized), "head1.bias")
+	fx.Fails(t, decode(bytes.Replace(pyg, []byte("conv2.bias"), []byte("norm1.bias"), 1), normalized), "norm1.bias")
+	fx.Fails(t, decode(bytes.ReplaceAll(pyg, []byte("conv"), []byte("head")), normalized), "which activation")
 	_, err := fx.Model("gcn").Model().On(fx.Tiny(gnn.GCN{}, []int{0}).Graph())
 	fx.Fails(t, err, "takes 14 features")
 }

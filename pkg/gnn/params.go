@@ -11,6 +11,7 @@ import (
 type Params struct {
 	pass   *pass
 	prefix string
+	noBias bool // Bias does nothing
 }
 
 // Init gives the range from which a weight of some shape is first drawn.
@@ -39,6 +40,7 @@ type weightSpec struct {
 	name      string
 	dims      []int
 	low, high float64
+	onInput   bool // a matrix that multiplies the input features
 }
 
 type parameter struct {
@@ -47,21 +49,24 @@ type parameter struct {
 }
 
 // In returns the weights whose names start with scope and a dot.
-func (p Params) In(scope string) Params { return Params{p.pass, p.prefix + scope + "."} }
+func (p Params) In(scope string) Params {
+	p.prefix += scope + "."
+	return p
+}
 
 // Weight returns a learned tensor.
 func (p Params) Weight(name string, init Init, dims ...int) *graph.Node {
-	return p.declare(name, init, dims).node
+	return p.declare(name, init, dims, false).node
 }
 
-func (p Params) declare(name string, init Init, dims []int) parameter {
+func (p Params) declare(name string, init Init, dims []int, onInput bool) parameter {
 	low, high := init(dims)
-	return p.pass.weight(weightSpec{p.prefix + name, dims, low, high})
+	return p.pass.weight(weightSpec{p.prefix + name, dims, low, high, onInput})
 }
 
 // Linear returns x Wᵀ, for the weight "name.weight" of shape [width, x.Width()].
 func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
-	w := p.declare(name+".weight", init, []int{width, x.width})
+	w := p.declare(name+".weight", init, []int{width, x.width}, x.project != nil)
 	if x.project != nil {
 		return x.project(w)
 	}
@@ -70,6 +75,9 @@ func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
 
 // Bias adds the weight "name", of shape [x.Width()], to each row.
 func (p Params) Bias(name string, init Init, x Nodes) Nodes {
+	if p.noBias {
+		return x
+	}
 	bias := p.Weight(name, init, x.width)
 	return x.Map(func(rows *graph.Node) *graph.Node { return graph.Add(rows, graph.InsertAxes(bias, 0)) })
 }

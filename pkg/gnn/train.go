@@ -26,13 +26,15 @@ type Training struct {
 	Rate float64
 	// WeightDecay is added to the gradient as L2. The default is 5e-4.
 	WeightDecay *float64
-	// Scaling defaults to Normalized.
+	// Scaling defaults to Normalized for features like a bag of words, which are
+	// mostly 0 and never negative, and to Raw for measurements.
 	Scaling Scaling
 }
 
-// WithDefaults returns tr with every default written out.
+// WithDefaults returns tr with every default that does not depend on the graph
+// written out.
 func (tr Training) WithDefaults() Training {
-	return Training{cmp.Or(tr.Epochs, 200), cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4)), cmp.Or(tr.Scaling, Normalized)}
+	return Training{cmp.Or(tr.Epochs, 200), cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4)), tr.Scaling}
 }
 
 // History says how a training went.
@@ -52,25 +54,29 @@ func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job
 	if err := tr.check(g); err != nil {
 		return nil, History{}, err
 	}
-	start, err := Untrained(a, g, tr.Scaling, job.Seed)
+	start, err := Untrained(a, g, cmp.Or(tr.Scaling, usualScaling(g.Features())), job.Seed)
 	if err != nil {
 		return nil, History{}, err
 	}
-	return tr.Refit(ctx, start, g, job)
+	return tr.fit(ctx, start, g, inputUnits(start, g.Features()), job)
 }
 
 // Refit is Fit from a model's present weights, and with its scaling.
 func (tr Training) Refit(ctx context.Context, start *Model, g *graphs.Graph, job device.Job) (*Model, History, error) {
+	return tr.fit(ctx, start, g, nil, job)
+}
+
+func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, u units, job device.Job) (*Model, History, error) {
 	tr, history := tr.WithDefaults(), History{Backend: job.On().String()}
 	b, err := start.On(g)
 	if err = cmp.Or(err, tr.check(g)); err != nil {
 		return nil, history, err
 	}
-	best, err := tr.run(ctx, b, job, &history)
+	best, err := tr.run(ctx, b, u, job, &history)
 	if err != nil {
 		return nil, history, err
 	}
-	model, err := start.WithWeights(best)
+	model, err := start.WithWeights(u.apply(start, best))
 	return model, history, err
 }
 
@@ -100,10 +106,10 @@ func (tr Training) check(g *graphs.Graph) error {
 }
 
 // run returns the weights to keep, in the order of Model.Tensors.
-func (tr Training) run(ctx context.Context, b *Binding, job device.Job, history *History) (best [][]float32, err error) {
+func (tr Training) run(ctx context.Context, b *Binding, u units, job device.Job, history *History) (best [][]float32, err error) {
 	state := ops.StartAdam(b.model.Tensors())
 	defer func() { device.Free(state...) }()
-	epoch, err := job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceEpoch(t, b, state, job.Seed) })
+	epoch, err := job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceEpoch(t, b, u, state, job.Seed) })
 	if err != nil {
 		return nil, err
 	}
@@ -139,18 +145,18 @@ func (tr Training) run(ctx context.Context, b *Binding, job device.Job, history 
 
 // traceEpoch maps Adam's state and the epoch's number to the two losses and
 // the next state.
-func (tr Training) traceEpoch(t *device.Trace, b *Binding, state []*tensors.Tensor, seed uint64) []*graph.Node {
+func (tr Training) traceEpoch(t *device.Trace, b *Binding, u units, state []*tensors.Tensor, seed uint64) []*graph.Node {
 	states := ops.Unflatten(t.Arguments(state))
 	i, split := t.Argument(device.Shape()), b.graph.Split()
 
 	weights := ops.Values(states)
-	trainLoss := b.meanLoss(t, split.Train, weights, ops.NewRandom(t, seed).Fork(i))
+	trainLoss := b.meanLoss(t, split.Train, u.trace(t, b.model, weights), ops.NewRandom(t, seed).Fork(i))
 	for k, gradient := range autodiff.Gradient(trainLoss, weights...) {
 		states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
 	}
 	valLoss := graph.ZerosLike(trainLoss)
 	if len(split.Val) > 0 {
-		valLoss = b.meanLoss(t, split.Val, ops.Values(states), nil)
+		valLoss = b.meanLoss(t, split.Val, u.trace(t, b.model, ops.Values(states)), nil)
 	}
 	return append([]*graph.Node{graph.Stack([]*graph.Node{trainLoss, valLoss}, 0)}, ops.Flatten(states)...)
 }

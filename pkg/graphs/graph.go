@@ -260,6 +260,13 @@ func (g *Graph) Labels() []int { return g.data.Labels }
 // Classes returns the names of the classes.
 func (g *Graph) Classes() []string { return g.data.Classes }
 
+// WithClasses returns the graph with more classes after its own.
+func (g *Graph) WithClasses(more []string) *Graph {
+	wider := *g
+	wider.data.Classes = slices.Concat(g.data.Classes, more)
+	return &wider
+}
+
 // Split returns the training, validation and test nodes.
 func (g *Graph) Split() Split { return g.data.Split }
 

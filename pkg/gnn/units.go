@@ -1,0 +1,80 @@
+package gnn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// usualScaling keeps measurements as they are. Divided by their row's sum, an
+// age beside an income would vanish, and a single feature would always be 1.
+func usualScaling(x *graphs.Features) Scaling {
+	if x.Width() == 1 || 2*x.Stored() > x.Rows()*x.Width() {
+		return Raw
+	}
+	for v := range x.Rows() {
+		if _, values := x.Row(v); slices.ContainsFunc(values, func(value float32) bool { return value < 0 }) {
+			return Raw
+		}
+	}
+	return Normalized
+}
+
+// units has a factor for each input feature, or is nil if all are 1. Training
+// learns the matrices on the input in these units, as if each feature were
+// about 1, while the weights that it returns still take the raw features.
+type units []float32
+
+// inputUnits rescales the raw features whose typical size would defeat the
+// initial ranges and Adam's steps.
+func inputUnits(m *Model, x *graphs.Features) units {
+	const smallest, largest = 0.01, 10
+	if m.scaling != Raw {
+		return nil
+	}
+	squares, counts := make([]float64, x.Width()), make([]float64, x.Width())
+	for v := range x.Rows() {
+		columns, values := x.Row(v)
+		for i, c := range columns {
+			squares[c] += float64(values[i]) * float64(values[i])
+			counts[c]++
+		}
+	}
+	var u units
+	for c := range squares {
+		if size := math.Sqrt(squares[c] / counts[c]); size > largest || size < smallest && size > 1e-20 {
+			if u == nil {
+				u = slices.Repeat(units{1}, x.Width())
+			}
+			u[c] = float32(1 / size)
+		}
+	}
+	return u
+}
+
+// trace turns the learned values into weights.
+func (u units) trace(t *device.Trace, m *Model, learned []*graph.Node) []*graph.Node {
+	weights := slices.Clone(learned)
+	for k, s := range m.specs {
+		if u != nil && s.onInput {
+			weights[k] = graph.Mul(weights[k], t.Floats(u, 1, len(u)))
+		}
+	}
+	return weights
+}
+
+// apply is trace on the host, and in place.
+func (u units) apply(m *Model, learned [][]float32) [][]float32 {
+	for k, weight := range learned {
+		if u != nil && m.specs[k].onInput {
+			for i := range weight {
+				weight[i] *= u[i%len(u)]
+			}
+		}
+	}
+	return learned
+}

@@ -3,7 +3,6 @@ package datasets
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -14,9 +13,6 @@ const (
 	maxFeatures = 1 << 24
 )
 
-// verbatimHint ends an error about a likely slip.
-const verbatimHint = "mend it, or ask for verbatim names"
-
 // draft is a graph while its files are read.
 type draft struct {
 	File
@@ -26,23 +22,6 @@ type draft struct {
 	idColumnName string
 	// suspects are rows of the node table that are no nodes, unless a link names them.
 	suspects []suspect
-}
-
-func (d *draft) note(format string, args ...any) {
-	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
-}
-
-// listed quotes the first few names.
-func listed(names []string) string {
-	const most = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // finish supplies what the files left out.

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -185,31 +183,6 @@ func (e *edgeList) findNodes() error {
 	return nil
 }
 
-// checkStrayRows refuses what a node table would have shown to be no node.
-func (e *edgeList) checkStrayRows() error {
-	if e.Verbatim {
-		return nil
-	}
-	ids := e.index.ids
-	var words []int
-	for v, id := range ids {
-		if !isNumeral(id) {
-			if words = append(words, v); len(words) > 2 {
-				break
-			}
-		}
-	}
-	isWord := func(v int) bool { return slices.Contains(words, v) }
-	if len(words) > 0 && len(words) <= 2 && len(ids) > 2*len(words) &&
-		!slices.ContainsFunc(e.Links, func(l graphs.Link) bool { return isWord(l.U) != isWord(l.V) }) {
-		return fmt.Errorf("line %d has words such as %q, where all other ids are numbers: %s", e.firstLines[words[0]], ids[words[0]], verbatimHint)
-	}
-	if v := slices.IndexFunc(ids, table.IsMarked); v >= 0 && !slices.ContainsFunc(e.Links, func(l graphs.Link) bool { return table.IsMarked(ids[l.V]) }) {
-		return fmt.Errorf("line %d could be a comment or have the id %q: put a space after the mark, or ask for verbatim names", e.firstLines[v], ids[v])
-	}
-	return e.checkAlike("id", ids, func(v int) int { return e.firstLines[v] })
-}
-
 func (e *edgeList) noteColumns() {
 	names := columnNames(e.table)
 	e.noteLayout(e.Path, e.table)
@@ -223,60 +196,5 @@ func (e *edgeList) noteColumns() {
 	}
 	if ignored != nil {
 		e.note("links have no weights or attributes, so these columns are ignored: %s", listed(ignored))
-	}
-}
-
-// columnNames returns the header, with a column's number where it has no name.
-func columnNames(t *table.Table) []string {
-	names := make([]string, t.Width)
-	copy(names, t.Header)
-	for i, name := range names {
-		if name == "" {
-			names[i] = fmt.Sprint(i + 1)
-		}
-	}
-	return names
-}
-
-func (d *draft) noteLayout(path string, t *table.Table) {
-	parts := []string{"no header"}
-	if t.Header != nil {
-		parts[0] = fmt.Sprintf("a header on line %d", t.Line)
-	}
-	if t.Title > 0 {
-		parts = append(parts, fmt.Sprintf("rows skipped above the table: %d", t.Title))
-	}
-	if t.Comments > 0 {
-		parts = append(parts, fmt.Sprintf("comments skipped: %d", t.Comments))
-	}
-	d.note("%s has %s", filepath.Base(path), strings.Join(parts, "; "))
-}
-
-// weightRange sums up the weights that a graph cannot keep.
-type weightRange struct {
-	zeros, others int // others are neither 0 nor 1
-	low, high     float64
-}
-
-// isLink notes a weight. One of 0 is no link, whatever the others mean.
-func (w *weightRange) isLink(weight float64) bool {
-	switch {
-	case weight == 0:
-		w.zeros++
-	case weight == 1:
-	case w.others == 0:
-		w.others, w.low, w.high = 1, weight, weight
-	default:
-		w.others, w.low, w.high = w.others+1, math.Min(w.low, weight), math.Max(w.high, weight)
-	}
-	return weight != 0
-}
-
-func (d *draft) noteWeights(w weightRange) {
-	if w.others > 0 {
-		d.note("weights are ignored: each link counts as 1, though %d weigh from %g to %g", w.others, w.low, w.high)
-	}
-	if w.zeros > 0 {
-		d.note("links of weight 0 are dropped: %d", w.zeros)
 	}
 }

@@ -1,13 +1,10 @@
 package datasets
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
@@ -18,6 +15,7 @@ type idIndex struct {
 	ids      []string
 	byNumber []int32 // 1 + the node, or 0
 	byText   map[string]int32
+	byValue  map[string]int // the ids that are written as floats, by asWhole
 }
 
 // smallNumber reads a number of up to 7 digits that has no other spelling.
@@ -42,12 +40,15 @@ func (x *idIndex) find(id string) (v int, found bool) {
 	return v - 1, v > 0
 }
 
-// match is find, for an id that another program may have written as a float.
+// match is find, for an id that one of two programs may have written as a float.
 func (x *idIndex) match(id string) (v int, found bool) {
 	if v, found = x.find(id); !found {
-		return x.find(asWhole(id))
+		v, found = x.find(asWhole(id))
 	}
-	return v, true
+	if !found {
+		v, found = x.byValue[asWhole(id)]
+	}
+	return v, found
 }
 
 // add numbers a new id. It keeps a copy, and not the file that the id is part of.
@@ -59,9 +60,12 @@ func (x *idIndex) add(id string) int {
 		x.byNumber[n] = int32(len(x.ids))
 	} else {
 		if x.byText == nil {
-			x.byText = map[string]int32{}
+			x.byText, x.byValue = map[string]int32{}, map[string]int{}
 		}
 		x.byText[id] = int32(len(x.ids))
+		if whole := asWhole(id); whole != id {
+			x.byValue[whole] = len(x.ids) - 1
+		}
 	}
 	return len(x.ids) - 1
 }
@@ -102,22 +106,6 @@ func asWhole(text string) string {
 		}
 	}
 	return text
-}
-
-// checkAlike refuses two names that are probably one, typed in two ways.
-func (d *draft) checkAlike(what string, names []string, line func(i int) int) error {
-	if d.Verbatim {
-		return nil
-	}
-	seen := make(map[string]int, len(names))
-	for i, name := range names {
-		key := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(asWhole(name)), "."))
-		if earlier, found := seen[key]; found {
-			return fmt.Errorf("line %d: the %s %q looks like %q on line %d: %s", line(i), what, name, names[earlier], line(earlier), verbatimHint)
-		}
-		seen[key] = i
-	}
-	return nil
 }
 
 func isNumeral(text string) bool {

@@ -16,7 +16,7 @@ import (
 func TestAFilesNamesStayTextInEveryExport(t *testing.T) {
 	t.Chdir(t.TempDir())
 	fx.Must(0, os.WriteFile("links.csv", []byte("<script>,=1+1\n=1+1,a_b&c\nlone,pair\n"), 0o600))
-	fx.Must(0, os.WriteFile("nodes.csv", []byte("id,label\nlone,b\npair,b\n<script>,<i>\n=1+1,b\na_b&c,<i>\n"), 0o600))
+	fx.Must(0, os.WriteFile("nodes.csv", []byte("id,label\nlone,\npair,\n<script>,<i>\n=1+1,b\na_b&c,<i>\n"), 0o600))
 	data := lab.New(lab.Config{}).File(datasets.File{Path: "links.csv", NodeTable: "nodes.csv"}).LargestComponent()
 	model, middle := lab.Train(data, gnn.GCN{}).With(gnn.Training{Epochs: 2}), data.Nodes("=1+1")
 	table, figure := show.Table(model.Predictions()), show.Neighbourhood(lab.Explain(model, explain.GNNExplainer{}, middle...), middle...)

@@ -228,6 +228,8 @@ func TestGzipAndItsLimits(t *testing.T) {
 	fx.Fails(t, err, "cut.gz", "damaged")
 	_, err = load("bomb.gz", gzipped(make([]byte, 1<<20), 300))
 	fx.Fails(t, err, "bomb.gz", "expands to over")
+	_, err = load("line.csv", "1,2\n"+strings.Repeat(",", 17<<20))
+	fx.Fails(t, err, "line.csv: line 2 is over the limit of 16 MB")
 	_, err = load("books.gml.gz", whole)
 	fx.Fails(t, err, "books.gml.gz", "GML format is not supported")
 	huge := written(t.TempDir(), "huge.csv", "")

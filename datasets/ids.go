@@ -100,7 +100,7 @@ var writtenAsFloat = regexp.MustCompile(`^-?\d+([.,]0+|(\.\d+)?[eE]\+\d+)$`)
 // asWhole returns 12 for the 12.0 of pandas and the 1.2e+01 of NumPy, and any
 // other text as it is.
 func asWhole(text string) string {
-	if strings.ContainsAny(text, ".,+") && writtenAsFloat.MatchString(text) {
+	if len(text) > 2 && text[0] <= '9' && strings.ContainsAny(text, ".,+") && writtenAsFloat.MatchString(text) {
 		if x, _ := table.Parse(text); x == math.Trunc(x) && math.Abs(x) < 1<<53 {
 			return strconv.FormatInt(int64(x), 10)
 		}

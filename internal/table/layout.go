@@ -25,9 +25,10 @@ func head(text string) string {
 	end, rows := 0, 0
 	for line := range strings.Lines(text) {
 		if end += len(line); !isComment(line) && strings.TrimSpace(line) != "" {
-			if rows++; rows == sampleRows {
-				break
-			}
+			rows++
+		}
+		if rows == sampleRows || end > maxLineBytes {
+			break
 		}
 	}
 	return text[:end]

@@ -3,6 +3,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -38,7 +39,7 @@ type Table struct {
 // Open finds the separator, and the header if isHeader accepts one of the first rows.
 func Open(data []byte, isHeader func(names []string) bool) (*Table, error) {
 	text, err := Decode(data)
-	if err != nil {
+	if err = cmp.Or(err, checkLineLengths(text)); err != nil {
 		return nil, err
 	}
 	t := &Table{text: text}
@@ -119,7 +120,7 @@ func Find(header []string, names ...string) int {
 			return i
 		}
 		key := Key(name)
-		if i := slices.IndexFunc(header, func(column string) bool { return Key(column) == key }); i >= 0 {
+		if i := slices.IndexFunc(header, func(column string) bool { return len(column) >= len(key) && Key(column) == key }); i >= 0 {
 			return i
 		}
 	}

@@ -34,6 +34,20 @@ func Decode(data []byte) (string, error) {
 	return "", fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", number)
 }
 
+// maxLineBytes bounds the room that one row's fields take.
+const maxLineBytes = 16 << 20
+
+func checkLineLengths(text string) error {
+	for start := 0; len(text)-start > maxLineBytes; {
+		last := strings.LastIndexByte(text[start:][:maxLineBytes], '\n')
+		if last < 0 {
+			return fmt.Errorf("line %d is over the limit of %d MB", 1+strings.Count(text[:start], "\n"), maxLineBytes>>20)
+		}
+		start += last + 1
+	}
+	return nil
+}
+
 func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 func normalised(text string) string {

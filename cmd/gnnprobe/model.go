@@ -61,7 +61,7 @@ type trainCommand struct {
 	Epochs      count    `default:"200" help:"Number of epochs."`
 	Rate        positive `default:"0.01" help:"Adam's learning rate."`
 	WeightDecay float64  `default:"5e-4" help:"L2 weight decay."`
-	Features    string   `placeholder:"raw|normalized" help:"The default is normalized by the row if they are mostly 0 and never negative, and else raw."`
+	Features    string   `placeholder:"raw|normalized" help:"The default is normalized by the row, or raw for a file's measurements."`
 }
 
 func (c trainCommand) Run(a *app) error {

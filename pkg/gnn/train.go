@@ -19,6 +19,9 @@ import (
 
 // Training fits a model with full-batch Adam, and keeps the weights of the
 // epoch with the lowest validation loss: the last, without validation nodes.
+//
+// On a graph of measurements that are left raw, each is learned in units of its
+// own typical size, and dropout spares them if there are at most 32.
 type Training struct {
 	// Epochs defaults to 200.
 	Epochs int
@@ -26,15 +29,15 @@ type Training struct {
 	Rate float64
 	// WeightDecay is added to the gradient as L2. The default is 5e-4.
 	WeightDecay *float64
-	// Scaling defaults to Normalized for features like a bag of words, which are
-	// mostly 0 and never negative, and to Raw for measurements.
+	// Scaling defaults to Normalized, or to Raw on a graph of measurements.
+	// Divided by their row's sum, an age beside an income would vanish.
 	Scaling Scaling
 }
 
-// WithDefaults returns tr with every default that does not depend on the graph
-// written out.
+// WithDefaults returns tr with every default written out, as on a graph
+// without measurements.
 func (tr Training) WithDefaults() Training {
-	return Training{cmp.Or(tr.Epochs, 200), cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4)), tr.Scaling}
+	return Training{cmp.Or(tr.Epochs, 200), cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4)), cmp.Or(tr.Scaling, Normalized)}
 }
 
 // History says how a training went.
@@ -50,15 +53,22 @@ type History struct {
 // Fit trains the architecture on g's training nodes. An epoch costs what the
 // receptive fields of the training and validation nodes cost, not the graph.
 func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
+	if g.Measurements() {
+		tr.Scaling = cmp.Or(tr.Scaling, Raw)
+	}
 	tr = tr.WithDefaults()
 	if err := tr.check(g); err != nil {
 		return nil, History{}, err
 	}
-	start, err := Untrained(a, g, cmp.Or(tr.Scaling, usualScaling(g.Features())), job.Seed)
+	start, err := Untrained(a, g, tr.Scaling, job.Seed)
 	if err != nil {
 		return nil, History{}, err
 	}
-	return tr.fit(ctx, start, g, inputUnits(start, g.Features()), job)
+	var u units
+	if g.Measurements() && tr.Scaling == Raw {
+		u = inputUnits(g.Features())
+	}
+	return tr.fit(ctx, start, g, u, job)
 }
 
 // Refit is Fit from a model's present weights, and with its scaling.
@@ -71,6 +81,11 @@ func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, u uni
 	b, err := start.On(g)
 	if err = cmp.Or(err, tr.check(g)); err != nil {
 		return nil, history, err
+	}
+	if g.Measurements() && start.scaling == Raw && start.features <= fewMeasurements {
+		learner := *start
+		learner.architecture = wholeInput{start.architecture}
+		b.model = &learner
 	}
 	best, err := tr.run(ctx, b, u, job, &history)
 	if err != nil {

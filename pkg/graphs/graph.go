@@ -43,6 +43,9 @@ type Data struct {
 	Features *Features
 	// FeatureNames names their columns. The default is no names.
 	FeatureNames []string
+	// Measurements says that the features are quantities, such as ages and
+	// incomes, and not a bag of words. Training does not then divide them by their sum.
+	Measurements bool
 	// Labels has each node's class, or Unlabelled. The default is Unlabelled.
 	Labels []int
 	// Classes names the classes. The default is their numbers.
@@ -253,6 +256,9 @@ func (g *Graph) Features() *Features { return g.data.Features }
 
 // FeatureNames returns the features' names, or nil.
 func (g *Graph) FeatureNames() []string { return g.data.FeatureNames }
+
+// Measurements reports whether the features are quantities, and not a bag of words.
+func (g *Graph) Measurements() bool { return g.data.Measurements }
 
 // Labels returns each node's class, or Unlabelled.
 func (g *Graph) Labels() []int { return g.data.Labels }

@@ -10,18 +10,16 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// usualScaling keeps measurements as they are. Divided by their row's sum, an
-// age beside an income would vanish, and a single feature would always be 1.
-func usualScaling(x *graphs.Features) Scaling {
-	if x.Width() == 1 || 2*x.Stored() > x.Rows()*x.Width() {
-		return Raw
-	}
-	for v := range x.Rows() {
-		if _, values := x.Row(v); slices.ContainsFunc(values, func(value float32) bool { return value < 0 }) {
-			return Raw
-		}
-	}
-	return Normalized
+// fewMeasurements is the most features that dropout spares.
+const fewMeasurements = 32
+
+// wholeInput is an architecture without dropout on its input. One word among
+// hundreds can be spared, but an age dropped to 0 is another age.
+type wholeInput struct{ Architecture }
+
+func (a wholeInput) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
+	x.drop = func(float64) Nodes { return x }
+	return a.Architecture.Forward(p, g, x, classes)
 }
 
 // units has a factor for each input feature, or is nil if all are 1. Training
@@ -31,11 +29,8 @@ type units []float32
 
 // inputUnits rescales the raw features whose typical size would defeat the
 // initial ranges and Adam's steps.
-func inputUnits(m *Model, x *graphs.Features) units {
+func inputUnits(x *graphs.Features) units {
 	const smallest, largest = 0.01, 10
-	if m.scaling != Raw {
-		return nil
-	}
 	squares, counts := make([]float64, x.Width()), make([]float64, x.Width())
 	for v := range x.Rows() {
 		columns, values := x.Row(v)

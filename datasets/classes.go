@@ -98,7 +98,7 @@ func (d *draft) unlabelledAmong(labels []string, lineOf func(string) int) (marks
 		}
 	}
 	doubt := func(name string) error {
-		return fmt.Errorf("line %d: the label %s could be a class or mean unlabelled: name it as the unlabelled one, or ask for verbatim names", lineOf(name), name)
+		return fmt.Errorf("line %d: the label %s could be a class or mean unlabelled: name it as the unlabelled one, or use the verbatim option", lineOf(name), name)
 	}
 	switch {
 	case explicit:

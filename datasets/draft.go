@@ -9,6 +9,7 @@ import (
 
 // Limits on what a few bytes of a file can ask room for.
 const (
+	maxNodes    = 50_000_000
 	maxClasses  = 10_000
 	maxFeatures = 1 << 24
 )

@@ -20,6 +20,8 @@ import (
 	"github.com/gnnprobe/gnnprobe/datasets"
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 	"github.com/gnnprobe/gnnprobe/internal/table"
+	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -111,7 +113,7 @@ func TestEdgeListsAsPeopleSaveThem(t *testing.T) {
 }
 
 var savedNodes = []string{
-	"id,x,y1,label\na,1.5,0,2\nb,-1.125,1,10\nc,0,1,\n",
+	"id,x,y,label\na,1.5,0,2\nb,-1.125,1,10\nc,0,1,\n",
 	"Label;X;Y1;Node ID;Note\n2;1,5;FALSE;a;one\n10;-1,125;TRUE;b;2\nNaN;0;TRUE;c;three\n",
 	"a\t1.5\t0\t2\nb\t-1.125\t1\t10\nc\t0\t1\t-1\n",
 	"node_id\tfeature\tlabel\na\t1.5,0\t2.0\nb\t-1.125,1\t10.0\nc\t0,1\t\n",
@@ -142,6 +144,8 @@ func TestIDsAndLabelsAreAnyText(t *testing.T) {
 		{datasets.File{Verbatim: true}, "a,A\n", "id,label\na,NA\nA,na\nTotal,0.5", "a:NA A:na Total:0.5 a-A"},
 		{datasets.File{Unlabelled: "-1"}, "a,b\n", "id,label\na,-1\nb,0\nc,1", "a b:0 c:1 a-b"},
 		{datasets.File{IDColumn: "k", LabelColumn: "c", IgnoreColumns: []string{"z"}}, "a,b\n", "id,k,x,z,c\n8,a,1,,u\n9,b,2,3,v", "a:u[1] b:v[2] a-b"},
+		{datasets.File{IgnoreColumns: []string{"split"}}, "a,b\n", "id,split\na,1\nb,2", "a b a-b"},
+		{edges: "source,target\n", nodes: "id\na", want: "a"},
 		{datasets.File{FeatureColumns: []string{"z", "x"}}, "a,b\n", "id,x,w,z\na,1,2,3\nb,4,5,6", "a[3 1] b[6 4] a-b"},
 		{datasets.File{SourceColumn: "p", TargetColumn: "q"}, "n,q,p\n0,a,b\n", "", "b a b-a"},
 	} {
@@ -206,6 +210,22 @@ func TestATablesSplitFollowsItsNodes(t *testing.T) {
 		if g := fx.Must(loadText(t.TempDir(), datasets.File{}, "0,1", nodes)); fmt.Sprint(g.Split()) != "{[2] [1] [0]}" || !hasNote(g, "no features") {
 			t.Errorf("%q: got %v, %q", nodes, g.Split(), g.Notes())
 		}
+	}
+}
+
+func TestASelfLoopAndARepeatAreReportedAndChangeNoModel(t *testing.T) {
+	load := func(edges string) *graphs.Graph {
+		return fx.Must(loadText(t.TempDir(), datasets.File{}, edges, "id,x,label\na,1,u\nb,2,v\nc,4,u"))
+	}
+	clean, messy := load("a,b\nb,c\nc,a"), load("a,b\nb,b\nb,c\nc,a\na,b")
+	if want := (graphs.Cleaning{SelfLoops: 1, Repeats: 1, Mirrored: 3}); messy.Cleaning() != want {
+		t.Errorf("got %v, want %v", messy.Cleaning(), want)
+	}
+	for _, a := range fx.Architectures {
+		logits := func(g *graphs.Graph) []float32 {
+			return fx.Must(fx.Must(fx.Must(gnn.Untrained(a, g, gnn.Raw, 0)).On(g)).Predict(device.Job{})).Logits
+		}
+		fx.Near(t, gnn.Name(a), logits(messy), logits(clean), 0)
 	}
 }
 

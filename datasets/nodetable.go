@@ -87,9 +87,15 @@ func (n *nodeTable) chooseColumns() error {
 			return fmt.Errorf("no header has the column %q: name the id column among %s", cmp.Or(n.IDColumn, "id"), listed(rows[0]))
 		}
 	}
-	n.label, n.split = table.Find(t.Header, chosen(n.LabelColumn, labelNames)...), table.Find(t.Header, "split")
+	unlessIgnored := func(names ...string) int {
+		if table.Find(n.IgnoreColumns, names...) >= 0 {
+			return -1
+		}
+		return table.Find(t.Header, names...)
+	}
+	n.label, n.split = table.Find(t.Header, chosen(n.LabelColumn, labelNames)...), unlessIgnored("split")
 	for part := range n.masks {
-		n.masks[part] = table.Find(t.Header, maskNames(part)...)
+		n.masks[part] = unlessIgnored(maskNames(part)...)
 	}
 	if t.Header == nil && t.Width > 1 {
 		n.label = t.Width - 1
@@ -138,7 +144,7 @@ func (n *nodeTable) chooseFeatures() (*featureColumns, error) {
 	return newFeatureColumns(n.table, used, required, left), nil
 }
 
-var bookkeeping = regexp.MustCompile(`^(|index|unnamed:\d+|(new|node)?id|node|y|(label|class)(id|index)?)$`)
+var bookkeeping = regexp.MustCompile(`^(|index|unnamed:\d+|(new|node)?id|node|(label|class)(id|index)?)$`)
 
 func isBookkeeping(column string) bool { return bookkeeping.MatchString(table.Key(column)) }
 
@@ -173,10 +179,13 @@ func (n *nodeTable) addToSplit(v int, row []string) error {
 		if column < 0 {
 			continue
 		}
-		if x, ok := parseCell(row[column]); !ok || x != 0 && x != 1 {
+		x, ok := parseCell(row[column])
+		if !ok || x != 0 && x != 1 {
 			return fmt.Errorf("%s is %q, not 0, 1, true or false", n.table.Header[column], row[column])
-		} else if x == 1 && (len(n.parts[part]) == 0 || n.parts[part][len(n.parts[part])-1] != v) {
-			n.parts[part] = append(n.parts[part], v)
+		}
+		// A split column may have put the node there already.
+		if nodes := n.parts[part]; x == 1 && (len(nodes) == 0 || nodes[len(nodes)-1] != v) {
+			n.parts[part] = append(nodes, v)
 		}
 	}
 	return nil

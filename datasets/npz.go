@@ -61,6 +61,9 @@ func (z npzGraph) noteArrays(path string) {
 
 // countNodes checks that the arrays agree on the number of nodes.
 func (z npzGraph) countNodes(array string, nodes int) error {
+	if nodes > maxNodes {
+		return fmt.Errorf("the array %q is for %d nodes, over the limit of %d", array, nodes, maxNodes)
+	}
 	if z.Nodes = cmp.Or(z.Nodes, nodes); nodes != z.Nodes || nodes == 0 {
 		return fmt.Errorf("the array %q is for %d nodes, but the graph has %d", array, nodes, z.Nodes)
 	}
@@ -126,7 +129,7 @@ func (z npzGraph) readLabels() error {
 			l.add(name, v+1)
 		}
 		if err := z.setClasses(l); err != nil {
-			return x.errorf("has a label on each line; %v", err)
+			return x.errorf("has a label on each line: %v", err)
 		}
 		return nil
 	}
@@ -268,7 +271,7 @@ func (z npzGraph) countFromEdges(needed, edges int) error {
 	if stated != nil && stated.data.Len() == 1 {
 		nodes = stated.number(0)
 	}
-	if most := max(1<<20, 16*edges); !(nodes >= 1 && nodes <= float64(most)) {
+	if most := min(max(1<<20, 16*edges), maxNodes); !(nodes >= 1 && nodes <= float64(most)) {
 		return fmt.Errorf("it claims %.0f nodes, but with %d edges and no features or labels it may have 1 to %d", nodes, edges, most)
 	}
 	z.Nodes = int(nodes)

@@ -16,7 +16,7 @@ import (
 )
 
 // verbatimHint ends an error about a likely slip.
-const verbatimHint = "mend it, or ask for verbatim names"
+const verbatimHint = "mend it, or use the verbatim option"
 
 // checkAlike refuses two names that are probably one, typed in two ways.
 func (d *draft) checkAlike(what string, names []string, line func(i int) int) error {
@@ -44,10 +44,10 @@ func (e *edgeList) checkStrayRows() error {
 		return fmt.Errorf("line %d has the word %q, where the other ids are numbers: %s", e.firstLines[v], ids[v], verbatimHint)
 	}
 	if v := slices.IndexFunc(ids, table.IsMarked); v >= 0 && !slices.ContainsFunc(e.Links, func(l graphs.Link) bool { return table.IsMarked(ids[l.V]) }) {
-		return fmt.Errorf("line %d could be a comment or have the id %q: put a space after the mark, or ask for verbatim names", e.firstLines[v], ids[v])
+		return fmt.Errorf("line %d could be a comment or have the id %q: put a space after the mark, or use the verbatim option", e.firstLines[v], ids[v])
 	}
 	if e.table.Header == nil && !slices.ContainsFunc(ids[:min(2, len(ids))], isNumeral) && e.onlyFirstLinkStandsAlone() {
-		return fmt.Errorf("line %d could be a header, or a link from %q to %q: name the source and the target column, or ask for verbatim names", e.firstLines[0], ids[0], ids[1])
+		return fmt.Errorf("line %d could be a header, or a link from %q to %q: name the source and the target column, or use the verbatim option", e.firstLines[0], ids[0], ids[1])
 	}
 	return e.checkAlike("id", ids, func(v int) int { return e.firstLines[v] })
 }

@@ -37,7 +37,7 @@ type fileFlags struct {
 	FeatureColumns []string `placeholder:"NAME" help:"The default is every other column of numbers."`
 	IgnoreColumns  []string `placeholder:"NAME" help:"Columns that are not features."`
 	Unlabelled     string   `placeholder:"TEXT" help:"The label of a node whose class is unknown, besides an empty one."`
-	Verbatim       bool     `help:"Verbatim names: take ids and labels as written, even red beside Red."`
+	Verbatim       bool     `help:"Take ids and labels as written, even red beside Red."`
 	SplitSeed      uint64   `placeholder:"0" help:"Draws the split of a graph that has none. --seed does not change it."`
 }
 

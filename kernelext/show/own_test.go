@@ -9,6 +9,8 @@ import (
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/show"
+	"github.com/gnnprobe/gnnprobe/kernelext/store"
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
@@ -35,4 +37,22 @@ func TestAFilesNamesStayTextInEveryExport(t *testing.T) {
 		}
 	}
 	fx.Fails(t, fx.Panic(func() { data.Nodes("lone") }), `links.csv has no node "lone"`)
+}
+
+func TestALayerOfOnesOwnIsCheckedExplainedAndAttacked(t *testing.T) {
+	t.Setenv(store.Env, t.TempDir())
+	summing := gnn.Stack{Layer: func(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
+		return p.Linear("lin", gnn.Glorot, x.Add(g.Sum(x)), width)
+	}}
+	show.Conformance(summing)
+	g, _ := fx.Small()
+	model := lab.Train(lab.New(lab.Config{}).Graph(g), summing)
+	masks, attacked := lab.Explain(model, explain.GNNExplainer{}, 9).Get(), lab.Attack(model, attack.PGD{Budget: 0.2, Loss: attack.CW}).Get()
+	if masks.NumWeights() == 0 || attacked.MCR <= attacked.CleanMCR {
+		t.Errorf("got %d weights, and an MCR of %v from %v", masks.NumWeights(), attacked.MCR, attacked.CleanMCR)
+	}
+	deaf := func(p gnn.Params, _ gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
+		return p.Linear("lin", gnn.Glorot, x, width)
+	}
+	fx.Fails(t, fx.Panic(func() { show.Conformance(gnn.Stack{Layer: deaf}) }), "ignores the edge mask")
 }

@@ -128,6 +128,9 @@ func (e *edgeList) chooseColumns() error {
 }
 
 func (e *edgeList) addRow(row []string, line int) error {
+	if e.repeatsHeader(row) {
+		return errors.New("the header comes again: " + verbatimHint)
+	}
 	u, err := e.node(row[e.ends[0]], line)
 	if err != nil {
 		return err
@@ -136,8 +139,9 @@ func (e *edgeList) addRow(row []string, line int) error {
 	if err != nil {
 		return err
 	}
-	weight, ok := 1.0, true
+	weight := 1.0
 	if e.weight >= 0 {
+		var ok bool
 		if weight, ok = table.Parse(row[e.weight]); !ok {
 			return fmt.Errorf("the weight %q is not a finite number", row[e.weight])
 		}
@@ -187,6 +191,9 @@ func (e *edgeList) noteColumns() {
 	names := columnNames(e.table)
 	e.noteLayout(e.Path, e.table)
 	e.note("links join the columns %q and %q, and have no direction", names[e.ends[0]], names[e.ends[1]])
+	if len(e.Links) == 0 {
+		e.note("there are no links")
+	}
 	e.noteWeights(e.weights)
 	var ignored []string
 	for i, name := range names {

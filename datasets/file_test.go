@@ -169,6 +169,8 @@ func TestBadTextNamesItsFileLineAndCause(t *testing.T) {
 		`edges.csv: line 2: the id "ana" looks like "Ana" on line 1`:           {"Ana,Bo\nana,Cy"},
 		"edges.csv: line 2 could be a comment":                                 {"a,b\n#c,b\n"},
 		`edges.csv: line 2 has the word "NaN"`:                                 {"1,2\n2,NaN\n3,1"},
+		"edges.csv: line 4 looks like a header":                                {"a,b\nb,c\nc,from\nfrom,to\nto,a"},
+		"edges.csv: line 3: the header comes again":                            {"from,to\na,b\nfrom,to\nb,c"},
 		"edges.csv: line 1 could be a header":                                  {"who,whom\na,b\nb,c"},
 		`edges.csv: line 2 has the word "id"`:                                  {"from,to\nid,number\n1,2\n2,3\n"},
 		"edges.csv: line 1: name the source and the target":                    {"n,p,q\n0,1,2\n"},

@@ -52,6 +52,12 @@ func (e *edgeList) checkStrayRows() error {
 	return e.checkAlike("id", ids, func(v int) int { return e.firstLines[v] })
 }
 
+// repeatsHeader finds the seam where two files were joined.
+func (e *edgeList) repeatsHeader(row []string) bool {
+	header, source, target := e.table.Header, e.ends[0], e.ends[1]
+	return header != nil && row[source] == header[source] && row[target] == header[target] && !e.Verbatim
+}
+
 // wordAmongNumbers finds a NaN, or a row of words such as a second header.
 func (e *edgeList) wordAmongNumbers() (v int, found bool) {
 	const most = 2

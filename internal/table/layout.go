@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func sample(text string, separator byte) (rows []sampled, comment sampled) {
 // findHeader takes the first header that is as wide as the row below it, since
 // a title may hold the columns' names too. Failing that it takes any, and last
 // of all one in a comment, where NumPy and SNAP write theirs.
-func (t *Table) findHeader(text string, isHeader func([]string) bool) {
+func (t *Table) findHeader(text string, isHeader func([]string) bool) (err error) {
 	const confirmed, unconfirmed, commented, none = 0, 1, 2, 3
 	best := none
 	for _, separator := range []byte(separators) {
@@ -69,6 +70,7 @@ func (t *Table) findHeader(text string, isHeader func([]string) bool) {
 			if (rank < best || rank == best && row.to.lines < t.Line) && rank != none && isHeader(names) {
 				best, t.Separator, t.Title = rank, separator, max(len(rows)-len(below)-1, 0)
 				t.setHeader(names, row.to)
+				err = checkTitle(rows[:t.Title], row, len(names))
 			}
 		}
 		for i, row := range rows {
@@ -76,6 +78,17 @@ func (t *Table) findHeader(text string, isHeader func([]string) bool) {
 		}
 		consider(comment, rows, commented, none)
 	}
+	return err
+}
+
+// checkTitle refuses to skip what looks like the table's own rows.
+func checkTitle(title []sampled, header sampled, width int) error {
+	const tooMany = 3
+	if len(title) < tooMany || width == 1 || title[len(title)-1].to != header.from ||
+		slices.ContainsFunc(title[len(title)-tooMany:], func(row sampled) bool { return filled(row.fields) != width || IsMarked(row.line) }) {
+		return nil
+	}
+	return fmt.Errorf("line %d looks like a header, but the lines above it look like rows: put a header first, or an empty line above this one", header.to.lines)
 }
 
 var decimalComma = regexp.MustCompile(`^(\S+ +){2,}[-+]?\d+,\d+( +\S+)*$`)

@@ -43,7 +43,10 @@ func Open(data []byte, isHeader func(names []string) bool) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{text: text}
-	if t.findHeader(head(text), isHeader); t.Header == nil {
+	if err := t.findHeader(head(text), isHeader); err != nil {
+		return nil, err
+	}
+	if t.Header == nil {
 		t.findColumns(head(text))
 	}
 	return t, nil

@@ -62,7 +62,7 @@ func AsRead(text string) string { return strings.TrimSpace(normalised(text)) }
 // different.
 func Guard(text string) string {
 	bare := strings.TrimLeft(text, "' ")
-	if bare == "" || !strings.Contains("=+-@\t\r\n", bare[:1]) && !isComment(bare) {
+	if bare == "" || !strings.ContainsAny(bare[:1], "=+-@\t\r\n") && !isComment(bare) {
 		return text
 	}
 	if _, err := strconv.Atoi(text); err == nil {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/core/tensors/numpy"
@@ -24,7 +26,7 @@ func save(path string, write func(io.Writer) error) error {
 type infoCommand struct{ dataFlags }
 
 func (c infoCommand) Run(a *app) error {
-	_, g, err := c.load(a)
+	_, g, err := c.loadQuietly(a)
 	if err != nil {
 		return err
 	}
@@ -32,7 +34,19 @@ func (c infoCommand) Run(a *app) error {
 	return a.print(field{"name", g.Name()}, field{"nodes", s.Nodes}, field{"edges", s.Edges},
 		field{"intra_class_edges", s.IntraClassEdges}, field{"inter_class_edges", s.InterClassEdges},
 		field{"classes", s.Classes}, field{"features", s.Features}, field{"train", s.Train}, field{"val", s.Val}, field{"test", s.Test},
-		field{"cleaning", g.Cleaning().String()})
+		field{"cleaning", g.Cleaning().String()}, noteField(g.Notes()))
+}
+
+// noteLines prints as lines under one name, and as a list in JSON.
+type noteLines []string
+
+func (n noteLines) String() string { return strings.Join(n, "\n"+strings.Repeat(" ", 19)) }
+
+func noteField(notes []string) field {
+	if notes == nil {
+		return field{"notes", ""}
+	}
+	return field{"notes", noteLines(notes)}
 }
 
 type trainCommand struct {
@@ -43,11 +57,11 @@ type trainCommand struct {
 	Hidden      count    `default:"16" help:"Width between layers; for GAT, of each head."`
 	Heads       count    `default:"1" help:"GAT's heads."`
 	Dropout     *float64 `help:"The default is 0.6 for GAT, and 0.5 otherwise."`
-	Activation  string   `placeholder:"relu|elu|tanh" help:"The default is elu for GAT, and relu otherwise."`
+	Activation  string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for GAT, and relu otherwise."`
 	Epochs      count    `default:"200" help:"Number of epochs."`
 	Rate        positive `default:"0.01" help:"Adam's learning rate."`
 	WeightDecay float64  `default:"5e-4" help:"L2 weight decay."`
-	Features    string   `default:"normalized" enum:"raw,normalized" help:"raw, or normalized by the row."`
+	Features    string   `placeholder:"raw|normalized" help:"The default is normalized by the row, or raw for a file's measurements."`
 }
 
 func (c trainCommand) Run(a *app) error {
@@ -71,7 +85,7 @@ func (c trainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := save(c.Out, b.Model().Encode); err != nil {
+	if err := save(c.Out, b.Encode); err != nil {
 		return err
 	}
 	return a.print(field{"data", g.Name()}, describe(b), field{"mcr", p.MCR(g, g.Split().Test)},
@@ -81,7 +95,7 @@ func (c trainCommand) Run(a *app) error {
 type predictCommand struct {
 	modelFlags
 	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them."`
-	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes."`
+	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes; or, as NAME.csv, with ids and class names."`
 }
 
 func (c predictCommand) Run(a *app) error {
@@ -104,6 +118,9 @@ func (c predictCommand) Run(a *app) error {
 		return err
 	}
 	err = save(c.Out, func(w io.Writer) error {
+		if strings.EqualFold(filepath.Ext(c.Out), ".csv") {
+			return lab.Predictions(g, p).WriteCSV(w)
+		}
 		return numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(p.Logits, g.NumNodes(), p.Classes), w)
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -13,16 +14,28 @@ import (
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
+	"github.com/gnnprobe/gnnprobe/pkg/conformance"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
-// Data shows the counts of some graphs.
+// Data shows the counts of some graphs, and how those of your own were read.
 func Data(sets ...lab.Data) Shown {
 	t := tidy.New("data", "nodes", "edges", "intra-class edges", "inter-class edges", "classes", "features", "train", "validation", "test")
 	for _, d := range sets {
 		s := d.Get().Summary()
 		t.Add(d.Name(), s.Nodes, s.Edges, s.IntraClassEdges, s.InterClassEdges, s.Classes, s.Features, s.Train, s.Val, s.Test)
 	}
-	return Table(t)
+	shown := Table(t)
+	for _, d := range sets {
+		if g := d.Get(); g.Notes() != nil {
+			notes := tidy.New("how " + g.Name() + " was read")
+			for _, note := range append(slices.Clone(g.Notes()), g.Cleaning().String()) {
+				notes.Add(note)
+			}
+			Table(notes)
+		}
+	}
+	return shown
 }
 
 // Training shows a model's training and validation losses.
@@ -72,6 +85,22 @@ func Attack(outcomes ...lab.Outcome) Shown {
 	}
 	shown := Table(t.Select(columns...))
 	Text("MCR in %%; %s.", strings.Join(shared, "; "))
+	return shown
+}
+
+// Conformance shows whether an architecture keeps each promise that training,
+// explaining and attacking rely on. It fails the cell if one is broken.
+func Conformance(a gnn.Architecture) Shown {
+	report, t := conformance.Check(context.Background(), a, lab.Job(0)), tidy.New(gnn.Name(a), "result")
+	for _, r := range report {
+		if r.Err == nil {
+			t.Add(r.Promise, "passed")
+		} else {
+			t.Add(r.Promise, "failed")
+		}
+	}
+	shown := Table(t)
+	cell.Must(report.Err())
 	return shown
 }
 

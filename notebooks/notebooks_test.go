@@ -75,6 +75,9 @@ func TestThroughARealKernel(t *testing.T) {
 	t.Run("robustness", func(t *testing.T) {
 		inspect(t, fx.Must(report(t, "robustness.ipynb", map[string]string{"quick": "true"})), 8, "controls 2% of the nodes", "How the edits transfer")
 	})
+	t.Run("your-own-graph", func(t *testing.T) {
+		inspect(t, fx.Must(report(t, "your-own-graph.ipynb", nil)), 3, "how friends.csv was read", "training lowers the loss", "friends.csv, SHA-256")
+	})
 	t.Run("a failing cell", func(t *testing.T) {
 		page, err := report(t, "quickstart.ipynb", map[string]string{"dataset": "corra"})
 		fx.Fails(t, err, `no data set "corra"`)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/audit"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -11,14 +12,13 @@ import (
 
 type auditCommand struct {
 	dataFlags
+	knownFlags
 	threatFlags
-	Weights    string    `xor:"model" placeholder:"FILE" help:"The model, as in predict. Without it, one is trained."`
-	Features   string    `placeholder:"raw|normalized" help:"How the features are scaled. Needed for a file from PyG."`
-	Activation string    `placeholder:"relu|elu|tanh" help:"The model's activation."`
-	Model      string    `xor:"model" placeholder:"gcn|gat|sage" help:"The model to train. The default is gcn."`
-	Budgets    []float64 `placeholder:"0.01,0.02,0.05" help:"Total flips as shares of the links."`
-	Attacks    []string  `enum:"${attacks}" placeholder:"NAME" help:"Some of ${attacks}. The control, dice, always runs."`
-	Out        string    `required:"" placeholder:"FILE" help:"Where the page goes."`
+	Weights string    `xor:"model" placeholder:"FILE" help:"The model, as in predict. Without it, one is trained."`
+	Model   string    `xor:"model" placeholder:"gcn|gat|sage" help:"The model to train. The default is gcn."`
+	Budgets []float64 `placeholder:"0.01,0.02,0.05" help:"Total flips as shares of the links."`
+	Attacks []string  `enum:"${attacks}" placeholder:"NAME" help:"Some of ${attacks}. The control, dice, always runs."`
+	Out     string    `required:"" placeholder:"FILE" help:"Where the page goes."`
 }
 
 func (c auditCommand) Run(a *app) error {
@@ -56,7 +56,10 @@ func (c auditCommand) Run(a *app) error {
 
 func (c auditCommand) model(a *app) (lab.Model, *gnn.Binding, error) {
 	if c.Weights != "" {
-		return modelFlags{dataFlags: c.dataFlags, Weights: c.Weights, Features: c.Features, Activation: c.Activation}.load(a)
+		return modelFlags{c.dataFlags, c.Weights, c.knownFlags}.load(a)
+	}
+	if c.Layers != nil {
+		return lab.Model{}, nil, errors.New("--layers is for --weights")
 	}
 	architecture, err := gnn.Options{Kind: cmp.Or(c.Model, "gcn"), Activation: gnn.Activation(c.Activation)}.Architecture()
 	if err != nil {

@@ -95,7 +95,12 @@ func (f dataFlags) AfterApply(c *kong.Context) error {
 
 type modelFlags struct {
 	dataFlags
-	Weights    string   `required:"" placeholder:"FILE" help:"A file from train, or PyG's state dict from safetensors or torch.save."`
+	Weights string `required:"" placeholder:"FILE" help:"A file from train, or PyG's state dict from safetensors or torch.save."`
+	knownFlags
+}
+
+// knownFlags give what a weight file may leave out.
+type knownFlags struct {
 	Features   string   `placeholder:"raw|normalized" help:"How the features were scaled in training. Needed for a file from PyG."`
 	Activation string   `placeholder:"NAME" help:"The activation of a model from PyG: relu, elu, tanh, leaky_relu, gelu, silu or none."`
 	Layers     []string `placeholder:"NAME" help:"The layers of a model from PyG, from input to output, where the file does not tell."`

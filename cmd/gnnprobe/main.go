@@ -19,7 +19,6 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
-	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
@@ -95,11 +94,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 // lab opens the backend at once: a stored result must not hide that it is missing.
 func (a *app) lab() (*lab.Lab, error) {
 	config := lab.Config{Backend: a.Backend, Progress: a.progress}
-	_, err := device.Open(a.Backend)
-	if err == nil && !a.NoCache {
-		config.Store, err = store.Default()
+	if !a.NoCache {
+		var err error
+		if config.Store, err = store.Default(); err != nil {
+			return nil, err
+		}
 	}
-	return lab.New(config), err
+	l := lab.New(config)
+	_, err := l.Job(0)
+	return l, err
 }
 
 // progress draws a bar on standard error, once the work has taken a second.

@@ -91,7 +91,8 @@ func (c netxplainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := saveRows(c.Out, n.samples, true, true, column{"weight", masks}); err != nil {
+	rows := sampleRows{n.samples, true, []column{{"weight", masks}}}
+	if err := save(c.Out, rows.writePairs); err != nil {
 		return err
 	}
 	terms, err := netxplain.Measure(a.ctx, model, n.samples, masks, n.job)
@@ -126,7 +127,8 @@ func (c netxplainEvalCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := saveRows(c.Out, n.samples, true, c.Topology != "", column{"iterative", labels}, column{"predicted", predicted}); err != nil {
+	rows := sampleRows{n.samples, c.Topology != "", []column{{"iterative", labels}, {"predicted", predicted}}}
+	if err := save(c.Out, rows.writePairs); err != nil {
 		return err
 	}
 	timing, err := netxplain.Time(a.ctx, model, learned, n.samples[0], n.job)

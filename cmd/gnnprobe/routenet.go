@@ -18,7 +18,8 @@ func (c simulateCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := saveRows(c.Out, samples, false, true, column{"delay", delaysOf(samples)}); err != nil {
+	rows := sampleRows{samples, true, []column{{"delay", delaysOf(samples)}}}
+	if err := save(c.Out, rows.writePaths); err != nil {
 		return err
 	}
 	var mean float64
@@ -87,7 +88,8 @@ func (c routenetEvalCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := saveRows(c.Out, samples, false, c.Topology != "", column{"delay", delaysOf(samples)}, column{"predicted", predicted}); err != nil {
+	rows := sampleRows{samples, c.Topology != "", []column{{"delay", delaysOf(samples)}, {"predicted", predicted}}}
+	if err := save(c.Out, rows.writePaths); err != nil {
 		return err
 	}
 	score := routenet.Evaluate(samples, predicted)

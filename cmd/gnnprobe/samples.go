@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -57,8 +56,7 @@ func (f sampleFlags) load(a *app, rule scenarioRule, inputs ...string) (n networ
 	if err := checkOutput(f.Out, append(inputs, f.Samples, f.Topology, f.Traffic, f.Routing)...); err != nil {
 		return n, err
 	}
-	n.job.Seed = uint64(a.Seed)
-	if n.job.Device, err = device.Open(a.Backend); err == nil && f.Samples != "" {
+	if n.job, err = n.lab.Job(uint64(a.Seed)); err == nil && f.Samples != "" {
 		n.samples, err = routenet.Load(f.Samples, f.Limit.or(0))
 	}
 	if err != nil {
@@ -69,9 +67,11 @@ func (f sampleFlags) load(a *app, rule scenarioRule, inputs ...string) (n networ
 		if err != nil {
 			return n, fmt.Errorf("--simulate %s: %w", spec, err)
 		}
-		more, err := scenarios.Draws(uint64(rule.seed), count)
-		if err == nil && rule.delays {
+		var more []*routenet.Sample
+		if rule.delays {
 			more, err = n.lab.Simulate(a.ctx, scenarios, count, uint64(rule.seed))
+		} else {
+			more, err = scenarios.Draws(uint64(rule.seed), count)
 		}
 		if n.samples = append(n.samples, more...); err != nil {
 			return n, err
@@ -135,54 +135,6 @@ func (n networks) simulated(a *app, all bool) ([]*routenet.Sample, error) {
 		}
 		return err
 	})
-}
-
-// column is a value for each path, or each pair, of each sample.
-type column struct {
-	name   string
-	values [][]float32
-}
-
-// saveRows writes a row for each path, or for each pair. With names, the rows
-// also give their nodes. A value of 0 is unknown, and stays empty.
-func saveRows(path string, samples []*routenet.Sample, pairs, names bool, columns ...column) error {
-	return save(path, func(w io.Writer) error {
-		out := csv.NewWriter(w)
-		write := func(numbers, nodes []string, value func(column) string) {
-			row := numbers[:2]
-			if pairs {
-				row = numbers
-			}
-			for _, c := range columns {
-				row = append(row, value(c))
-			}
-			if names {
-				row = append(row, nodes[:map[bool]int{true: 4, false: 2}[pairs]]...)
-			}
-			_ = out.Write(row) // a failed write surfaces in Error
-		}
-		write([]string{"sample", "path", "link"}, []string{"source", "target", "link_source", "link_target"}, func(c column) string { return c.name })
-		for i, s := range samples {
-			item := 0
-			for p, route := range s.Paths {
-				from, to := s.Ends(p)
-				for _, l := range route.Links[:map[bool]int{true: len(route.Links), false: 1}[pairs]] {
-					write([]string{strconv.Itoa(i), strconv.Itoa(p), strconv.Itoa(l)}, []string{s.Nodes[from], s.Nodes[to], s.Nodes[s.Links[l].From], s.Nodes[s.Links[l].To]},
-						func(c column) string { return knownNumber(c.values[i][item]) })
-					item++
-				}
-			}
-		}
-		out.Flush()
-		return out.Error()
-	})
-}
-
-func knownNumber(x float32) string {
-	if x == 0 {
-		return ""
-	}
-	return strconv.FormatFloat(float64(x), 'g', -1, 32)
 }
 
 func delaysOf(samples []*routenet.Sample) (delays [][]float32) {

@@ -58,8 +58,14 @@ var Default = sync.OnceValue(func() *Lab {
 	return New(Config{Store: Must(store.Default()), Progress: cell.Progress})
 })
 
-// Job returns a job on the default lab's backend, for calling pkg directly.
-func Job(seed uint64) device.Job { return device.Job{Device: Must(Default().device()), Seed: seed} }
+// Job is Lab.Job in the default lab.
+func Job(seed uint64) device.Job { return Must(Default().Job(seed)) }
+
+// Job returns a job on the lab's backend, for calling pkg directly.
+func (l *Lab) Job(seed uint64) (device.Job, error) {
+	d, err := l.device()
+	return device.Job{Device: d, Seed: seed}, err
+}
 
 // Must returns value, and fails the cell if err is not nil.
 func Must[T any](value T, err error) T {

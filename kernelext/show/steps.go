@@ -76,7 +76,7 @@ func Attack(outcomes ...lab.Outcome) Shown {
 	t := runs.Table()
 	columns := []string{"attack", "important", "insertions", "deletions", "flips", "flips %", "EDR %", "clean MCR", "MCR"}
 	var shared []string
-	for _, name := range []string{"data", "model", "victim", "explainer", "targets", "labels", "evaluation", "seed", "backend"} {
+	for _, name := range []string{"data", "model", "victim", "explainer", "targets", "labels", "limits", "evaluation", "seed", "backend"} {
 		if values := t.GroupBy(name); len(values) > 1 {
 			columns = slices.Insert(columns, slices.Index(columns, "important"), name)
 		} else {

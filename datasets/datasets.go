@@ -1,5 +1,5 @@
 // Package datasets loads named graphs: the three Planetoid citation graphs, and
-// a synthetic one that needs no download.
+// synthetic ones that need no download.
 package datasets
 
 import (
@@ -20,7 +20,13 @@ import (
 const Env = "GNNPROBE_DATA"
 
 // Names returns the names that Load knows.
-func Names() []string { return []string{"cora", "citeseer", "pubmed", "demo"} }
+func Names() []string {
+	names := []string{"cora", "citeseer", "pubmed", "demo"}
+	for _, b := range Benchmarks() {
+		names = append(names, string(b))
+	}
+	return names
+}
 
 // Loader finds data sets. The zero value works.
 type Loader struct {
@@ -47,6 +53,10 @@ func (l Loader) Load(ctx context.Context, name string) (*graphs.Graph, error) {
 	}
 	if name == "demo" {
 		return Citations{}.Generate(0)
+	}
+	if b := Benchmark(name); slices.Contains(Benchmarks(), b) {
+		planted, err := b.Generate(0)
+		return planted.Graph, err
 	}
 	if l.Dir = cmp.Or(l.Dir, os.Getenv(Env)); l.Dir == "" {
 		cache, err := os.UserCacheDir()

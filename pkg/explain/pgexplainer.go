@@ -70,7 +70,7 @@ func (e PGExplainer) Explain(ctx context.Context, model *gnn.Binding, targets []
 	if err != nil {
 		return nil, err
 	}
-	groups := slices.Collect(slices.Chunk(result.targets, max(256, len(result.targets)/256)))
+	groups := inGroups(result.targets)
 	err = job.Quiet().Each(ctx, len(groups), func(i int) error { return s.explain(job.On(), network, groups[i], e.TopK, result) })
 	if err != nil {
 		return nil, err

@@ -144,3 +144,17 @@ func (f *Fields) Edges(i int) iter.Seq2[int, Edge] {
 		}
 	}
 }
+
+// SlotsOf returns a function that gives the slot of an edge, which must be one
+// of those that Edges(i) yields.
+func (f *Fields) SlotsOf(i int) func(Edge) int {
+	from, to := f.middle.group(i)
+	firstSlot := make(map[int]int32, to-from)
+	for row := from; row < to; row++ {
+		firstSlot[f.middle.nodes[row]] = f.firstSlot[row]
+	}
+	return func(e Edge) int {
+		rank, _ := slices.BinarySearch(f.binding.graph.Neighbours(e.Target), e.Source)
+		return int(firstSlot[e.Target]) + rank
+	}
+}

@@ -57,7 +57,9 @@ func (g Layout) Softmax(scores Edges) Edges {
 			w := h.weights(g.loops)
 			present := graph.Add(e, graph.MulScalar(graph.OneMinus(graph.Sign(w)), absent))
 			exp := graph.Exp(graph.MinScalar(graph.Sub(e, h.maxAtTarget(graph.StopGradient(present))), ceiling))
-			return graph.Div(exp, graph.AddScalar(h.sumAtTarget(graph.Mul(exp, w)), epsilon))
+			attention := graph.Div(exp, graph.AddScalar(h.sumAtTarget(graph.Mul(exp, w)), epsilon))
+			g.pass.attention = append(g.pass.attention, attention)
+			return attention
 		})}
 	})
 }

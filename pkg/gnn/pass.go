@@ -19,6 +19,8 @@ type pass struct {
 
 	masks       []*graph.Node // an explainer's, by edgeMask and featureMask
 	maskVersion int           // counts the times that masks has been set
+
+	attention []*graph.Node // the results of Layout.Softmax, as they are traced
 }
 
 const (

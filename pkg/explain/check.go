@@ -1,0 +1,64 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+)
+
+// checkMasks refuses masks that are not of this model's graph, or that break
+// Mask's contract, as those of a user's own explainer may.
+func checkMasks(model *gnn.Binding, masks *Masks) error {
+	if model.Model().Hops() == 0 {
+		return gnn.ErrIgnoresMask
+	}
+	if masks == nil || len(masks.Nodes) == 0 {
+		return errors.New("explain: there are no masks to judge")
+	}
+	g := model.Graph()
+	if err := g.CheckNodes(masks.explained()); err != nil {
+		return err
+	}
+	for _, mask := range masks.Nodes {
+		if problem := mask.problem(model); problem != "" {
+			return fmt.Errorf("explain: the mask of node %s %s", g.ID(mask.Node), problem)
+		}
+	}
+	return nil
+}
+
+func (m Mask) problem(model *gnn.Binding) string {
+	g, previous := model.Graph(), float32(1)
+	if classes := model.Model().Classes(); m.Class < 0 || m.Class >= classes {
+		return fmt.Sprintf("explains class %d, but the model has %d classes", m.Class, classes)
+	}
+	for _, e := range m.Edges {
+		switch {
+		case e.Target < 0 || int(e.Target) >= g.NumNodes() || !g.Linked(int(e.Target), int(e.Source)):
+			return fmt.Sprintf("has the edge %d to %d, which the graph lacks", e.Source, e.Target)
+		case !(e.Weight >= 0 && e.Weight <= 1):
+			return fmt.Sprintf("has the weight %v, which is not between 0 and 1", e.Weight)
+		case e.Weight > previous:
+			return "does not list its heaviest edges first"
+		}
+		previous = e.Weight
+	}
+	return ""
+}
+
+// explained returns the masks' nodes.
+func (m *Masks) explained() []int {
+	nodes := make([]int, len(m.Nodes))
+	for i, mask := range m.Nodes {
+		nodes[i] = mask.Node
+	}
+	return nodes
+}
+
+func checkSparsity(sparsity float64) error {
+	if !(sparsity >= 0 && sparsity <= 1) {
+		return fmt.Errorf("explain: a sparsity is the share of edges dropped, from 0 to 1, not %v", sparsity)
+	}
+	return nil
+}

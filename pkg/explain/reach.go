@@ -1,0 +1,54 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// reach finds, on the host, the edges whose messages can reach a node: those of
+// its receptive field. It is not safe for concurrent use.
+type reach struct {
+	graph  *graphs.Graph
+	walker *graphs.Walker
+	hops   int
+}
+
+func newReach(model *gnn.Binding) reach {
+	return reach{model.Graph(), model.Graph().Walker(), model.Model().Hops()}
+}
+
+// ends returns the nodes into which the edges of v's field lead.
+func (r reach) ends(v int) []int { return r.walker.Within(v, r.hops-1) }
+
+// size returns the number of edges in v's field.
+func (r reach) size(v int) (edges int) {
+	for _, end := range r.ends(v) {
+		edges += r.graph.Degree(end)
+	}
+	return edges
+}
+
+// ranking is the edges of a mask that are in its node's field, the heaviest first.
+type ranking struct {
+	edges     []Edge
+	fieldSize int
+}
+
+func (r reach) rank(mask Mask) ranking {
+	size, edges := r.size(mask.Node), mask.Edges
+	outside := func(e Edge) bool { return !r.walker.Reached(int(e.Target)) }
+	if slices.ContainsFunc(edges, outside) {
+		edges = slices.DeleteFunc(slices.Clone(edges), outside)
+	}
+	return ranking{edges, size}
+}
+
+// kept returns the edges left when that share of the field is dropped, rounded down.
+func (r ranking) kept(sparsity float64) []Edge {
+	const slack = 1e-9 // 0.29 x 100 is just under 29
+	return r.edges[:min(len(r.edges), r.fieldSize-int(sparsity*float64(r.fieldSize)+slack))]
+}
+
+func (e Edge) ends() gnn.Edge { return gnn.Edge{Source: int(e.Source), Target: int(e.Target)} }

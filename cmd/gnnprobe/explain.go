@@ -1,8 +1,10 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
@@ -10,12 +12,14 @@ import (
 
 type explainCommand struct {
 	modelFlags
-	Method  string   `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned" help:"gnnexplainer, pgexplainer or learned."`
+	Method  string   `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned,saliency,integrated-gradients,occlusion,attention,random" help:"One of ${enum}."`
 	Targets *string  `placeholder:"3,7,100-200" help:"The nodes to explain. The default is all."`
 	TopK    *count   `placeholder:"K" help:"Keep each node's K most important edges. The default is all."`
-	Epochs  *count   `placeholder:"N" help:"The default is 200 for gnnexplainer, and 30 for the others."`
+	Epochs  *count   `placeholder:"N" help:"The default is 200 for gnnexplainer, and 30 for pgexplainer and learned."`
 	InitStd *float64 `placeholder:"S" help:"Deviation of gnnexplainer's first logits. The default is sqrt(2 / nodes)."`
-	Memory  count    `default:"2048" help:"gnnexplainer's memory budget, in MB."`
+	Steps   *count   `placeholder:"N" help:"The points of integrated-gradients. The default is 50."`
+	Score   string   `placeholder:"log-odds|logit" help:"What saliency, integrated-gradients and occlusion attribute. The default is log-odds."`
+	Memory  count    `default:"2048" help:"The memory budget of gnnexplainer and of those three, in MB."`
 	Out     string   `placeholder:"FILE" help:"Where the masks go, as CSV."`
 }
 
@@ -23,8 +27,8 @@ func (c explainCommand) Run(a *app) error {
 	if err := checkOutput(c.Out, c.Weights); err != nil {
 		return err
 	}
-	if c.Method != "gnnexplainer" && c.InitStd != nil {
-		return errors.New("--init-std is for gnnexplainer only")
+	if err := c.checkFlags(); err != nil {
+		return err
 	}
 	explainer := c.explainer()
 	model, b, err := c.load(a)
@@ -47,12 +51,36 @@ func (c explainCommand) Run(a *app) error {
 		field{"seed", a.Seed}, field{"backend", masks.Backend})
 }
 
+// checkFlags refuses a flag that the method would ignore.
+func (c explainCommand) checkFlags() error {
+	for _, flag := range []struct {
+		name    string
+		given   bool
+		methods []string
+	}{
+		{"init-std", c.InitStd != nil, []string{"gnnexplainer"}},
+		{"epochs", c.Epochs != nil, []string{"gnnexplainer", "pgexplainer", "learned"}},
+		{"steps", c.Steps != nil, []string{"integrated-gradients"}},
+		{"score", c.Score != "", []string{"saliency", "integrated-gradients", "occlusion"}},
+	} {
+		if flag.given && !slices.Contains(flag.methods, c.Method) {
+			return fmt.Errorf("--%s is for %s only", flag.name, strings.Join(flag.methods, ", "))
+		}
+	}
+	return nil
+}
+
 func (c explainCommand) explainer() explain.Explainer {
-	topK, epochs := c.TopK.or(0), c.Epochs.or(0)
+	topK, epochs, score, memory := c.TopK.or(0), c.Epochs.or(0), explain.Score(c.Score), int(c.Memory)<<20
 	return map[string]explain.Explainer{
-		"gnnexplainer": explain.GNNExplainer{TopK: topK, Epochs: epochs, InitStd: c.InitStd, Memory: int(c.Memory) << 20},
-		"pgexplainer":  explain.PGExplainer{TopK: topK, Epochs: epochs},
-		"learned":      explain.Learned{TopK: topK, Epochs: epochs},
+		"gnnexplainer":         explain.GNNExplainer{TopK: topK, Epochs: epochs, InitStd: c.InitStd, Memory: memory},
+		"pgexplainer":          explain.PGExplainer{TopK: topK, Epochs: epochs},
+		"learned":              explain.Learned{TopK: topK, Epochs: epochs},
+		"saliency":             explain.Saliency{TopK: topK, Score: score, Memory: memory},
+		"integrated-gradients": explain.IntegratedGradients{TopK: topK, Steps: c.Steps.or(0), Score: score, Memory: memory},
+		"occlusion":            explain.Occlusion{TopK: topK, Score: score, Memory: memory},
+		"attention":            explain.Attention{TopK: topK},
+		"random":               explain.Random{TopK: topK},
 	}[c.Method]
 }
 

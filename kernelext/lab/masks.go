@@ -2,8 +2,10 @@ package lab
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -14,27 +16,43 @@ type Masks struct {
 	model Model
 	name  string
 	masks *step[*explain.Masks]
+	again func(seed uint64) *step[*explain.Masks]
 }
 
 // Explain is the explanation of the given nodes, or of every node. An explainer
 // defined outside the library is run again in each cell.
 func Explain(m Model, e explain.Explainer, nodes ...int) Masks {
 	nodes = slices.Clone(nodes)
-	return Masks{m, gnn.Name(e), modelStep(m, "Explaining", m.seed, keyOf("pkg/explain", []any{nodes == nil, nodes}, methodKey(e)),
-		func(ctx context.Context, b *gnn.Binding, job device.Job) (*explain.Masks, error) {
+	options := keyOf("pkg/explain", []any{nodes == nil, nodes}, methodKey(e))
+	return Masks{model: m, name: gnn.Name(e), again: func(seed uint64) *step[*explain.Masks] {
+		if !explain.UsesSeed(e) {
+			seed = m.seed // so that all the seeds share one result
+		}
+		return modelStep(m, "Explaining", seed, options, func(ctx context.Context, b *gnn.Binding, job device.Job) (*explain.Masks, error) {
 			return e.Explain(ctx, b, nodes, job)
-		})}
+		})
+	}}.Seed(int(m.seed))
+}
+
+// Seed returns the same model's masks from another seed of the explainer.
+func (m Masks) Seed(seed int) Masks {
+	m.masks = m.again(uint64(seed))
+	return m
 }
 
 // Top returns the masks cut to each node's k most important edges.
 func (m Masks) Top(k int) Masks {
-	m.masks = derived(m.masks, []any{"top", k}, func(all *explain.Masks) (*explain.Masks, error) { return all.Top(k), nil })
-	return m
+	return m.cut([]any{"top", k}, func(all *explain.Masks) (*explain.Masks, error) { return all.Top(k), nil })
 }
 
 // Above returns the masks cut to the edges that weigh more than threshold.
 func (m Masks) Above(threshold float32) Masks {
-	m.masks = derived(m.masks, []any{"above", threshold}, func(all *explain.Masks) (*explain.Masks, error) { return all.Above(threshold), nil })
+	return m.cut([]any{"above", threshold}, func(all *explain.Masks) (*explain.Masks, error) { return all.Above(threshold), nil })
+}
+
+func (m Masks) cut(how any, f func(*explain.Masks) (*explain.Masks, error)) Masks {
+	whole := m.again
+	m.masks, m.again = derived(m.masks, how, f), func(seed uint64) *step[*explain.Masks] { return derived(whole(seed), how, f) }
 	return m
 }
 
@@ -48,6 +66,15 @@ func (m Masks) Load(ctx context.Context) (*explain.Masks, error) {
 
 // Get returns the masks.
 func (m Masks) Get() *explain.Masks { return get(m.Load) }
+
+// Of returns node v's mask, and fails the cell if v was not explained.
+func (m Masks) Of(v int) explain.Mask {
+	mask, explained := m.Get().Of(v)
+	if !explained {
+		cell.Must(fmt.Errorf("lab: node %d is not among those explained", v))
+	}
+	return mask
+}
 
 // Seconds returns how long the explainer took, or for Top and Above the cut.
 func (m Masks) Seconds() float64 { return m.masks.seconds() }

@@ -1,0 +1,76 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+
+	"github.com/gnnprobe/gnnprobe/pkg/explain"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// Features draws the heaviest weights of one node's feature mask, as bars.
+type Features struct {
+	Graph *graphs.Graph
+	Mask  explain.Mask
+	// Names, if set, names each feature. The default is their numbers.
+	Names []string
+	// Most is the number of bars. The default is 10.
+	Most int
+}
+
+func (f Features) panels() ([]panel, error) {
+	const mostBars = 20
+	switch {
+	case f.Graph == nil || f.Most < 0 || f.Most > mostBars:
+		return nil, fmt.Errorf("figure: Features needs a graph, and draws %d bars at most", mostBars)
+	case f.Names != nil && len(f.Names) != f.Graph.Features().Width():
+		return nil, fmt.Errorf("figure: %d names for %d features", len(f.Names), f.Graph.Features().Width())
+	case len(f.Mask.Features) == 0:
+		return nil, fmt.Errorf("figure: the mask of node %s has no features: set the explainer's Features, as in explain.GNNExplainer{Features: gnn.PerFeature}", f.Graph.ID(f.Mask.Node))
+	}
+	top := f.Mask.Features[:min(cmp.Or(f.Most, 10), len(f.Mask.Features))]
+	p := NewPlot(fmt.Sprintf("Node %s: top %d of %d", shortened(f.Graph.ID(f.Mask.Node)), len(top), len(f.Mask.Features)), "weight", "")
+	var ticks plot.ConstantTicks
+	for i, feature := range top {
+		const half = 0.35
+		y, weight := -float64(i), float64(feature.Weight)
+		bar, err := plotter.NewPolygon(plotter.XYs{{Y: y - half}, {X: weight, Y: y - half}, {X: weight, Y: y + half}, {Y: y + half}})
+		if err != nil {
+			return nil, fmt.Errorf("figure: %s: %w", f.name(feature), err)
+		}
+		bar.Color, bar.Width = colour(0), 0
+		p.Add(bar)
+		ticks = append(ticks, plot.Tick{Value: y, Label: f.name(feature)})
+	}
+	p.Y.Tick.Marker, p.Y.Min, p.Y.Max, p.X.Min, p.X.Max = ticks, 0.5-float64(len(top)), 0.5, 0, 1
+	return []panel{{Plot: p}}, nil
+}
+
+func (f Features) name(feature explain.Feature) string {
+	node := func() string { return "node " + shortened(f.Graph.ID(int(feature.Node))) }
+	if feature.Feature == gnn.All {
+		return node()
+	}
+	name := "feature " + strconv.Itoa(int(feature.Feature))
+	if f.Names != nil {
+		name = shortened(f.Names[feature.Feature])
+	}
+	if feature.Node == gnn.All {
+		return name
+	}
+	return name + " of " + node()
+}
+
+// shortened leaves the bars room beside a long name.
+func shortened(name string) string {
+	const most = 20
+	if letters := []rune(name); len(letters) > most {
+		return string(letters[:most-1]) + "…"
+	}
+	return name
+}

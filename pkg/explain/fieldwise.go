@@ -8,10 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 
-	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -24,11 +22,6 @@ type fieldwise struct {
 	features gnn.FeatureMask
 	labels   gnn.Labels
 	memory   int
-	// group, if not nil, parts the targets into groups that share no chunk.
-	group func(targets []int) [][]int
-	// weigh traces a weight for each slot of the edge mask, and of any feature
-	// mask. Those of 0 or less are left out.
-	weigh func(chunk) []*graph.Node
 	// relative asks for each node's weights to be divided by its largest.
 	relative bool
 }
@@ -43,7 +36,36 @@ type chunk struct {
 	oneHot   *graph.Node   // the classes to explain, as [classes, rows]
 }
 
-func (f fieldwise) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
+// slots says where each target's weights are in a program's outputs.
+type slots interface {
+	Edges(i int) iter.Seq2[int, gnn.Edge]
+	Cells(i int) iter.Seq2[int, gnn.Cell]
+}
+
+// program traces the targets' classes, a weight for each slot of the edge mask,
+// and one for each slot of any feature mask. Weights of 0 or less are left out.
+type program func(t *device.Trace, targets []int) (slots, []*graph.Node)
+
+func (f fieldwise) budget() int { return cmp.Or(f.memory, DefaultMemory) }
+
+// explain runs weigh, which traces a program's weights, on the usual chunks.
+func (f fieldwise) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, weigh func(chunk) []*graph.Node) (*Masks, error) {
+	split := func(targets []int) ([][]int, error) { return model.Chunks(job.On(), targets, f.features, f.budget()) }
+	return f.run(ctx, model, targets, job, split, f.onFields(model, weigh))
+}
+
+func (f fieldwise) onFields(model *gnn.Binding, weigh func(chunk) []*graph.Node) program {
+	return func(t *device.Trace, targets []int) (slots, []*graph.Node) {
+		c := chunk{Fields: model.Fields(t, targets, f.features), trace: t, targets: targets}
+		c.ones = noMasks(t, c.Fields, f.features)
+		c.unmasked = c.Logits(c.ones...)
+		classes := classesToExplain(t, f.labels, model, targets, c.unmasked)
+		c.oneHot = oneHot(model, classes)
+		return c.Fields, append([]*graph.Node{classes}, weigh(c)...)
+	}
+}
+
+func (f fieldwise) run(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, split func([]int) ([][]int, error), trace program) (*Masks, error) {
 	result, err := collect(f.method, model.Graph(), targets, f.topK, job)
 	if err != nil {
 		return nil, err
@@ -51,28 +73,20 @@ func (f fieldwise) explain(ctx context.Context, model *gnn.Binding, targets []in
 	if err := checkLabels(f.labels, model.Graph(), result.targets); err != nil {
 		return nil, err
 	}
-	groups := [][]int{result.targets}
-	if f.group != nil {
-		groups = f.group(result.targets)
-	}
-	var chunks [][]int
-	for _, group := range groups {
-		more, err := model.Chunks(job.On(), group, f.features, cmp.Or(f.memory, DefaultMemory))
-		if err != nil {
-			return nil, err
-		}
-		chunks = append(chunks, more...)
+	chunks, err := split(result.targets)
+	if err != nil {
+		return nil, err
 	}
 	err = job.Each(ctx, len(chunks), func(i int) error {
-		c := chunk{targets: chunks[i]}
-		out, err := job.On().Eval(func(t *device.Trace) []*graph.Node {
-			classes := f.start(&c, t, model)
-			return append([]*graph.Node{classes}, f.weigh(c)...)
+		var where slots
+		out, err := job.On().Eval(func(t *device.Trace) (outputs []*graph.Node) {
+			where, outputs = trace(t, chunks[i])
+			return outputs
 		})
 		if err != nil {
 			return err
 		}
-		return f.read(result, c, out, model.Graph())
+		return f.read(result, model.Graph(), chunks[i], where, out)
 	})
 	if err != nil {
 		return nil, err
@@ -93,47 +107,15 @@ func checkLabels(labels gnn.Labels, g *graphs.Graph, targets []int) error {
 	return nil
 }
 
-// start traces the chunk without masks, and returns the classes to explain.
-func (f fieldwise) start(c *chunk, t *device.Trace, model *gnn.Binding) *graph.Node {
-	c.trace, c.Fields = t, model.Fields(t, c.targets, f.features)
-	for _, slots := range maskLengths(c.Fields, f.features) {
-		c.ones = append(c.ones, graph.Ones(t.Graph, device.Shape(slots, 1)))
-	}
-	c.unmasked = c.Logits(c.ones...)
-	classes := graph.ConvertDType(graph.ArgMax(c.unmasked, 1), dtypes.Float32)
-	if f.labels == gnn.TrueLabels {
-		labels := make([]float32, ops.Dim(c.unmasked, 0))
-		for i, v := range c.targets {
-			labels[i] = float32(model.Graph().Labels()[v])
-		}
-		classes = t.Floats(labels, len(labels))
-	}
-	c.oneHot = graph.StopGradient(matches(model.Model().Classes(), graph.InsertAxes(classes, 0)))
-	return classes
-}
-
-// maskLengths returns the length of each mask that fields.Logits takes.
-func maskLengths(fields *gnn.Fields, features gnn.FeatureMask) []int {
-	if features == gnn.NoFeatures {
-		return []int{fields.Slots}
-	}
-	return []int{fields.Slots, fields.FeatureSlots}
-}
-
-// matches returns n rows, where row i is 1 wherever x is i, and else 0.
-func matches(n int, x *graph.Node) *graph.Node {
-	return ops.Indicator(graph.Equal(graph.Iota(x.Graph(), device.Shape(n, 1), 0), x))
-}
-
 // read takes the classes and the weights apart.
-func (f fieldwise) read(result *collection, c chunk, out [][]float32, g *graphs.Graph) error {
+func (f fieldwise) read(result *collection, g *graphs.Graph, targets []int, where slots, out [][]float32) error {
 	var edges []Edge
-	for i, v := range c.targets {
+	for i, v := range targets {
 		mask := Mask{Node: v, Class: int(out[0][i])}
 		edges = edges[:0]
-		finite := eachWeight(c.Edges(i), out[1], f.relative, func(e gnn.Edge, w float32) {
+		finite := eachWeight(where.Edges(i), out[1], f.relative, func(e gnn.Edge, w float32) {
 			edges = append(edges, Edge{int32(e.Source), int32(e.Target), w})
-		}) && eachWeight(c.Cells(i), out[len(out)-1], f.relative, func(cell gnn.Cell, w float32) {
+		}) && eachWeight(where.Cells(i), out[len(out)-1], f.relative, func(cell gnn.Cell, w float32) {
 			mask.Features = append(mask.Features, Feature{int32(cell.Node), int32(cell.Feature), w})
 		})
 		if !finite {

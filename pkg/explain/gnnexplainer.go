@@ -66,10 +66,8 @@ func (e GNNExplainer) Explain(ctx context.Context, model *gnn.Binding, targets [
 	if e.Epochs < 1 || !(e.Rate > 0) || !(*e.InitStd >= 0) {
 		return nil, fmt.Errorf("explain: GNNExplainer needs positive epochs and rate, and a deviation of at least 0, not %d, %v and %v", e.Epochs, e.Rate, *e.InitStd)
 	}
-	return fieldwise{
-		method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory,
-		weigh: func(c chunk) []*graph.Node { return e.optimise(c, job.Seed) },
-	}.explain(ctx, model, targets, job)
+	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory}
+	return f.explain(ctx, model, targets, job, func(c chunk) []*graph.Node { return e.optimise(c, job.Seed) })
 }
 
 // optimise traces the edge mask, and any feature mask.

@@ -32,16 +32,14 @@ func (Saliency) String() string { return "Saliency" }
 
 // Explain implements Explainer.
 func (e Saliency) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	return fieldwise{
-		method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true,
-		weigh: func(c chunk) []*graph.Node {
-			slopes := e.Score.slopes(c.unmasked, c.oneHot, c.ones)
-			for k, slope := range slopes {
-				slopes[k] = graph.Abs(slope)
-			}
-			return slopes
-		},
-	}.explain(ctx, model, targets, job)
+	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true}
+	return f.explain(ctx, model, targets, job, func(c chunk) []*graph.Node {
+		slopes := e.Score.slopes(c.unmasked, c.oneHot, c.ones)
+		for k, slope := range slopes {
+			slopes[k] = graph.Abs(slope)
+		}
+		return slopes
+	})
 }
 
 // IntegratedGradients (Sundararajan et al., 2017) weighs an edge by the mean
@@ -69,9 +67,8 @@ func (e IntegratedGradients) Explain(ctx context.Context, model *gnn.Binding, ta
 	if e.Steps = cmp.Or(e.Steps, 50); e.Steps < 1 || e.Steps > mostSteps {
 		return nil, fmt.Errorf("explain: integrated gradients take 1 to %d steps, not %d", mostSteps, e.Steps)
 	}
-	return fieldwise{
-		method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true, weigh: e.integrate,
-	}.explain(ctx, model, targets, job)
+	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true}
+	return f.explain(ctx, model, targets, job, e.integrate)
 }
 
 func (e IntegratedGradients) integrate(c chunk) []*graph.Node {

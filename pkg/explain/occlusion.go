@@ -2,6 +2,8 @@ package explain
 
 import (
 	"context"
+	"errors"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -15,7 +17,10 @@ import (
 
 // Occlusion weighs an edge by how far the score falls when that edge alone is
 // masked. Edges that count against the class are left out, and a node's weights
-// are divided by its largest. A node costs the square of its field's size.
+// are divided by its largest.
+//
+// An edge costs only the messages that it changes. With attention that is all
+// of them, so a node then costs the square of its field's size.
 type Occlusion struct {
 	// Score defaults to LogOdds.
 	Score Score
@@ -29,29 +34,53 @@ func (Occlusion) String() string { return "Occlusion" }
 
 // Explain implements Explainer.
 func (e Occlusion) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	return fieldwise{
-		method: e.String(), topK: e.TopK, labels: e.Labels, memory: e.Memory, relative: true, weigh: e.falls,
-		group: func(targets []int) [][]int { return bySize(model, targets) },
-	}.explain(ctx, model, targets, job)
+	f := fieldwise{method: e.String(), topK: e.TopK, labels: e.Labels, memory: e.Memory, relative: true}
+	masks, err := f.run(ctx, model, targets, job,
+		func(targets []int) ([][]int, error) { return model.OccludedChunks(job.On(), targets, f.budget()) },
+		func(t *device.Trace, targets []int) (slots, []*graph.Node) { return e.atOnce(t, model, targets) })
+	if !errors.Is(err, gnn.ErrNotAdditive) {
+		return masks, err
+	}
+	return f.run(ctx, model, targets, job, func(targets []int) (chunks [][]int, _ error) {
+		for _, group := range bySize(model, targets) {
+			more, err := model.Chunks(job.On(), group, gnn.NoFeatures, f.budget())
+			if err != nil {
+				return nil, err
+			}
+			chunks = append(chunks, more...)
+		}
+		return chunks, nil
+	}, f.onFields(model, e.inTurn))
 }
 
-// bySize groups targets whose fields are of a size, the largest first, since a
-// chunk takes a step for each edge of its largest field.
-func bySize(model *gnn.Binding, targets []int) [][]int {
+// atOnce traces the targets' classes, and every edge's fall in one pass.
+func (e Occlusion) atOnce(t *device.Trace, model *gnn.Binding, targets []int) (slots, []*graph.Node) {
+	o := model.Occluded(t, targets)
+	classes := classesToExplain(t, e.Labels, model, targets, o.Logits)
+	score := graph.Reshape(e.Score.of(o.Logits, oneHot(model, o.Target.Gather(graph.InsertAxes(classes, 1)))), -1, 1)
+	return edgesOnly{o}, []*graph.Node{classes, graph.Sub(o.Target.Gather(score), score)}
+}
+
+type edgesOnly struct{ *gnn.Occluded }
+
+func (edgesOnly) Cells(int) iter.Seq2[int, gnn.Cell] { return func(func(int, gnn.Cell) bool) {} }
+
+// bySize groups targets whose fields are of a size, the largest first, since
+// inTurn takes a step for each edge of a chunk's largest field.
+func bySize(model *gnn.Binding, targets []int) (ordered [][]int) {
 	r, groups := newReach(model), map[int][]int{}
 	for _, v := range targets {
 		class := -int(2 * math.Log2(float64(r.size(v)+1)))
 		groups[class] = append(groups[class], v)
 	}
-	var ordered [][]int
 	for _, class := range slices.Sorted(maps.Keys(groups)) {
 		ordered = append(ordered, groups[class])
 	}
 	return ordered
 }
 
-// falls masks the i-th edge of every field in step i.
-func (e Occlusion) falls(c chunk) []*graph.Node {
+// inTurn masks the i-th edge of every field in step i.
+func (e Occlusion) inTurn(c chunk) []*graph.Node {
 	rows, steps := ops.Dim(c.unmasked, 0), 0
 	stepOf, cellOf := make([]float32, c.Slots), slices.Repeat([]int32{ops.None}, c.Slots)
 	for i := range c.targets {
@@ -63,9 +92,8 @@ func (e Occlusion) falls(c chunk) []*graph.Node {
 	}
 	steps = ops.Padded(c.trace.Device, steps)
 	turn, whole := c.trace.Floats(stepOf, c.Slots, 1), e.Score.of(c.unmasked, c.oneHot)
-	falls := ops.Repeat(0, steps, []*graph.Node{graph.Zeros(c.trace.Graph, device.Shape(steps, rows))}, func(i *graph.Node, falls []*graph.Node) []*graph.Node {
-		fall := graph.Sub(whole, e.Score.of(c.Logits(graph.MinScalar(graph.Abs(graph.Sub(turn, i)), 1)), c.oneHot))
-		return []*graph.Node{graph.Add(falls[0], graph.Mul(matches(steps, i), fall))}
+	falls := eachStep(c.trace.Graph, steps, rows, func(i *graph.Node) *graph.Node {
+		return graph.Sub(whole, e.Score.of(c.Logits(graph.MinScalar(graph.Abs(graph.Sub(turn, i)), 1)), c.oneHot))
 	})
-	return []*graph.Node{ops.NewIndex(c.trace, cellOf, steps*rows).Gather(graph.Reshape(falls[0], steps*rows, 1))}
+	return []*graph.Node{ops.NewIndex(c.trace, cellOf, steps*rows).Gather(graph.Reshape(falls, steps*rows, 1))}
 }

@@ -23,12 +23,7 @@ func newReach(model *gnn.Binding) reach {
 func (r reach) ends(v int) []int { return r.walker.Within(v, r.hops-1) }
 
 // size returns the number of edges in v's field.
-func (r reach) size(v int) (edges int) {
-	for _, end := range r.ends(v) {
-		edges += r.graph.Degree(end)
-	}
-	return edges
-}
+func (r reach) size(v int) int { return gnn.FieldSize(r.graph, r.walker, v, r.hops) }
 
 // ranking is the edges of a mask that are in its node's field, the heaviest first.
 type ranking struct {

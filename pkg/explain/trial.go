@@ -2,132 +2,110 @@ package explain
 
 import (
 	"context"
-	"errors"
 
-	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
-// trial runs a model under the masks at some sparsities, and under their complements.
+// trial runs a model under some masks, and under their complements.
 type trial struct {
-	model      *gnn.Binding
-	masks      *Masks
-	features   gnn.FeatureMask
+	model    *gnn.Binding
+	masks    *Masks
+	features gnn.FeatureMask
+	// sparsities cut the masks, in ascending order. If nil, they keep their weights.
 	sparsities []float64
-	// hard gives each edge that a sparsity keeps the weight 1.
-	hard bool
 }
+
+func (t trial) cuts() int { return max(len(t.sparsities), 1) }
 
 func (t trial) run(ctx context.Context, job device.Job) ([]Fidelity, error) {
 	chunks, err := t.model.Chunks(job.On(), t.masks.explained(), t.features, DefaultMemory)
 	if err != nil {
 		return nil, err
 	}
-	maskOf := make(map[int]Mask, len(t.masks.Nodes))
-	for _, mask := range t.masks.Nodes {
-		maskOf[mask.Node] = mask
+	maskOf := make(map[int]*Mask, len(t.masks.Nodes))
+	for i, mask := range t.masks.Nodes {
+		maskOf[mask.Node] = &t.masks.Nodes[i]
 	}
-	counts := make([][]Fidelity, len(chunks))
+	counts := make([][][]float32, len(chunks))
 	err = job.Each(ctx, len(chunks), func(c int) (err error) {
-		counts[c], err = t.count(job.On(), chunks[c], maskOf)
+		counts[c], err = job.On().Eval(func(trace *device.Trace) []*graph.Node { return t.count(trace, chunks[c], maskOf) })
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	shares := make([]Fidelity, len(t.sparsities))
-	for i := range shares {
-		var sum Fidelity
+	share := func(row int) (sum float64) {
 		for _, count := range counts {
-			sum = Fidelity{sum.Plus + count[i].Plus, sum.Minus + count[i].Minus}
+			sum += float64(count[0][row])
 		}
-		shares[i] = Fidelity{sum.Plus / float64(len(maskOf)), sum.Minus / float64(len(maskOf))}
+		return sum / float64(len(maskOf))
 	}
-	return shares, nil
+	results := make([]Fidelity, t.cuts())
+	for i := range results {
+		results[i] = Fidelity{Plus: share(2*i + 1), Minus: share(2 * i)}
+	}
+	return results, nil
 }
 
-// count returns, for each sparsity, the number of the targets whose verdict changes.
-func (t trial) count(d *device.Device, targets []int, maskOf map[int]Mask) ([]Fidelity, error) {
-	var fields *gnn.Fields
-	program, err := d.Compile(func(trace *device.Trace) []*graph.Node {
-		fields = t.model.Fields(trace, targets, t.features)
-		var masks []*graph.Node
-		complement := trace.Argument(device.Shape())
-		for _, slots := range maskLengths(fields, t.features) {
-			masks = append(masks, graph.Abs(graph.Sub(trace.Argument(device.Shape(slots, 1)), complement)))
-		}
-		return []*graph.Node{graph.ConvertDType(graph.ArgMax(fields.Logits(masks...), 1), dtypes.Float32)}
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-
-	var weights [][]float32 // of the edges, and of any features
-	for _, slots := range maskLengths(fields, t.features) {
-		weights = append(weights, make([]float32, slots))
-	}
-	// verdicts says whether each target has its class, under the weights or 1 minus them.
-	verdicts := func(complement bool) ([]bool, error) {
-		arguments := []*tensors.Tensor{tensors.FromScalar(one(complement))}
-		for _, w := range weights {
-			arguments = append(arguments, tensors.FromFlatDataAndDimensions(w, len(w), 1))
-		}
-		defer device.Free(arguments...)
-		classes, err := program.Advance(nil, arguments...)
-		if err != nil {
-			return nil, err
-		}
-		right := make([]bool, len(targets))
-		for i, v := range targets {
-			right[i] = int(classes[0][i]) == maskOf[v].Class
-		}
-		return right, nil
-	}
-	unmasked, err := verdicts(true)
-	if err != nil {
-		return nil, err
-	}
-
-	r, rankings, slots := newReach(t.model), make([]ranking, len(targets)), make([][]int32, len(targets))
+// count traces the number of targets that gain or lose their class: under cut i
+// in row 2i, and under its complement in row 2i + 1.
+func (t trial) count(trace *device.Trace, targets []int, maskOf map[int]*Mask) []*graph.Node {
+	fields := t.model.Fields(trace, targets, t.features)
+	unmasked := fields.Logits(noMasks(trace, fields, t.features)...)
+	r, edges, features := newReach(t.model), make([]float32, fields.Slots), make([]float32, fields.FeatureSlots)
+	var classes []float32
 	for i, v := range targets {
-		rankings[i] = r.rank(maskOf[v])
-		slots[i] = make([]int32, len(rankings[i].edges))
-		slotOf := fields.SlotsOf(i)
-		for k, e := range rankings[i].edges {
-			slots[i][k] = int32(slotOf(e.ends()))
-		}
-		if t.features != gnn.NoFeatures {
-			placeFeatures(weights[1], fields, i, maskOf[v].Features)
-		}
+		classes = append(classes, float32(maskOf[v].Class))
+		t.placeEdges(edges, fields.SlotsOf(i), r.rank(*maskOf[v]))
+		placeFeatures(features, fields, i, maskOf[v].Features)
 	}
-	counts := make([]Fidelity, len(t.sparsities))
-	for cut, sparsity := range t.sparsities {
-		clear(weights[0])
-		for i, ranking := range rankings {
-			for k, e := range ranking.kept(sparsity) {
-				weights[0][slots[i][k]] = max(e.Weight, one(t.hard))
-			}
-		}
-		without, err1 := verdicts(true)
-		alone, err2 := verdicts(false)
-		if err := errors.Join(err1, err2); err != nil {
-			return nil, err
-		}
-		for i, right := range unmasked {
-			counts[cut].Plus += float64(one(without[i] != right))
-			counts[cut].Minus += float64(one(alone[i] != right))
-		}
+	levels := []*graph.Node{trace.Floats(edges, len(edges), 1)}
+	if t.features != gnn.NoFeatures {
+		levels = append(levels, trace.Floats(features, len(features), 1))
 	}
-	return counts, nil
+	rows := ops.Dim(unmasked, 0)
+	explained := trace.Floats(ops.Pad(classes, rows, ops.None), rows)
+	hasClass := func(logits *graph.Node) *graph.Node { return ops.Indicator(graph.Equal(likeliest(logits), explained)) }
+	before := hasClass(unmasked)
+	return []*graph.Node{eachStep(trace.Graph, 2*t.cuts(), 1, func(step *graph.Node) *graph.Node {
+		cut := graph.Floor(graph.DivScalar(step, 2))
+		complement := graph.Sub(step, graph.MulScalar(cut, 2))
+		var masks []*graph.Node
+		for _, level := range levels {
+			masks = append(masks, graph.Abs(graph.Sub(graph.ClipScalar(graph.Sub(level, cut), 0, 1), complement)))
+		}
+		return graph.ReduceAllSum(graph.Abs(graph.Sub(hasClass(fields.Logits(masks...)), before)))
+	})}
+}
+
+// placeEdges gives each edge's slot its level: its weight, or the number of cuts
+// that keep it. Cut i of the mask is then the level minus i, held between 0 and 1.
+func (t trial) placeEdges(levels []float32, slotOf func(gnn.Edge) int, r ranking) {
+	if t.sparsities == nil {
+		for _, e := range r.edges {
+			levels[slotOf(e.ends())] = e.Weight
+		}
+		return
+	}
+	placed := 0
+	for cut := len(t.sparsities) - 1; cut >= 0; cut-- {
+		kept := r.kept(t.sparsities[cut])
+		for _, e := range kept[placed:] {
+			levels[slotOf(e.ends())] = float32(cut + 1)
+		}
+		placed = len(kept)
+	}
 }
 
 // placeFeatures writes the i-th target's feature weights into their slots.
 func placeFeatures(weights []float32, fields *gnn.Fields, i int, features []Feature) {
+	if len(weights) == 0 {
+		return
+	}
 	weightOf := make(map[gnn.Cell]float32, len(features))
 	for _, f := range features {
 		weightOf[gnn.Cell{Node: int(f.Node), Feature: int(f.Feature)}] = f.Weight

@@ -17,11 +17,14 @@ const cacheBytes = 24 << 20
 // at once need about memory bytes at most. Neighbours tend to share a group.
 // It is an error if one target alone needs more.
 func (b *Binding) Chunks(d *device.Device, targets []int, features FeatureMask, memory int) ([][]int, error) {
+	return b.chunks(d, targets, memory, b.fieldBytes(d, features))
+}
+
+func (b *Binding) chunks(d *device.Device, targets []int, memory int, estimate func(target int) (bytes int)) ([][]int, error) {
 	if b.model.hops == 0 {
 		return nil, ErrIgnoresMask
 	}
 	targets = byLocality(b.graph, targets)
-	estimate := b.fieldBytes(d, features)
 	sizes, total, limit := make([]int, len(targets)), 0, memory/d.Workers()
 	for i, v := range targets {
 		sizes[i] = estimate(v)

@@ -68,11 +68,15 @@ func tile(g *graphs.Graph, nodes []int) tiling {
 		node int32
 		rows []int32
 	}
-	byNode := make([]int32, len(nodes))
-	for row := range byNode {
-		byNode[row] = int32(row)
+	// Packed keys sort several times faster than rows under a comparison function.
+	keys, byNode := make([]uint64, len(nodes)), make([]int32, len(nodes))
+	for row, v := range nodes {
+		keys[row] = uint64(v)<<32 | uint64(row)
 	}
-	slices.SortFunc(byNode, func(a, b int32) int { return cmp.Or(nodes[a]-nodes[b], int(a-b)) })
+	slices.Sort(keys)
+	for i, key := range keys {
+		byNode[i] = int32(key)
+	}
 
 	t := tiling{newRow: make([]int32, len(nodes)), firstSlot: make([]int32, len(nodes))}
 	byShape := map[tileShape][]members{}

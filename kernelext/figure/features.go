@@ -37,6 +37,9 @@ func (f Features) panels() ([]panel, error) {
 	p := NewPlot(fmt.Sprintf("Node %s: top %d of %d", shortened(f.Graph.ID(f.Mask.Node)), len(top), len(f.Mask.Features)), "weight", "")
 	var ticks plot.ConstantTicks
 	for i, feature := range top {
+		if min(feature.Node, feature.Feature) < gnn.All || int(feature.Node) >= f.Graph.NumNodes() || int(feature.Feature) >= f.Graph.Features().Width() {
+			return nil, fmt.Errorf("figure: this is not a mask of this graph, which has no feature %d of node %d", feature.Feature, feature.Node)
+		}
 		const half = 0.35
 		y, weight := -float64(i), float64(feature.Weight)
 		bar, err := plotter.NewPolygon(plotter.XYs{{Y: y - half}, {X: weight, Y: y - half}, {X: weight, Y: y + half}, {Y: y + half}})

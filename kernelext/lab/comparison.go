@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -47,8 +48,11 @@ func (c Comparison) Curves(sparsities ...float64) *tidy.Table {
 // model, explainer, seed, nodes, sparsity, fidelity+, fidelity-, characterisation,
 // curve area, stability, AUC, AUC per node, seconds, backend and warning.
 func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Table, error) {
-	if c.Seeds = cmp.Or(c.Seeds, 3); c.Model.weights == nil || c.Seeds < 1 {
-		return nil, fmt.Errorf("lab: a comparison needs a model, and a positive number of seeds; it has %d", c.Seeds)
+	if c.Model.weights == nil {
+		return nil, errors.New("lab: a comparison needs a model")
+	}
+	if c.Seeds = cmp.Or(c.Seeds, 3); c.Seeds < 1 {
+		return nil, fmt.Errorf("lab: a comparison cannot run %d seeds", c.Seeds)
 	}
 	if len(sparsities) == 0 {
 		sparsities = []float64{cmp.Or(c.Sparsity, 0.8)}

@@ -41,7 +41,27 @@ func ExampleMasks_WriteCSV() {
 	// map[{0 1}:0.75] 1 [0 1]
 }
 
-var explainers = []explain.Explainer{explain.GNNExplainer{}, explain.GNNExplainer{Features: gnn.PerFeature}, explain.PGExplainer{Epochs: 3}, explain.Learned{Epochs: 3}}
+var (
+	baselines = []explain.Explainer{
+		explain.Saliency{}, explain.IntegratedGradients{Steps: 4, Features: gnn.PerNode}, explain.Occlusion{}, explain.Attention{}, explain.Random{},
+	}
+	explainers = append([]explain.Explainer{
+		explain.GNNExplainer{}, explain.GNNExplainer{Features: gnn.PerFeature}, explain.PGExplainer{Epochs: 3}, explain.Learned{Epochs: 3},
+	}, baselines...)
+)
+
+// suits reports whether e can explain a.
+func suits(e explain.Explainer, a gnn.Architecture) bool {
+	return e != explain.Attention{} || a == gnn.GAT{}
+}
+
+// kindFor names a reference model that e can explain.
+func kindFor(e explain.Explainer) string {
+	if suits(e, gnn.GCN{}) {
+		return "gcn"
+	}
+	return "gat"
+}
 
 // weights lists a mask's weights by their edges, not by their rank.
 func weights(mask explain.Mask) (list []float32) {
@@ -54,10 +74,10 @@ func weights(mask explain.Mask) (list []float32) {
 func TestAMaskDoesNotDependOnTheOtherTargets(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		for _, e := range explainers {
-			path := fx.Tiny(gnn.GCN{}, []int{0, 1, 2}, 0, 1, 1, 2)
+			path := fx.Tiny(fx.Must(gnn.Options{Kind: kindFor(e)}.Architecture()), []int{0, 1, 2}, 0, 1, 1, 2)
 			for _, together := range fx.Must(e.Explain(t.Context(), path, []int{2, 0}, job)).Nodes {
 				alone := fx.Must(e.Explain(t.Context(), path, []int{together.Node}, job)).Nodes[0]
-				fx.Near(t, gnn.Name(e), weights(together), weights(alone), 1e-5)
+				fx.Near(t, gnn.Name(e), append(weights(together), 0), append(weights(alone), 0), 1e-5)
 			}
 		}
 	})
@@ -69,23 +89,31 @@ func TestASmallMemoryBudgetChangesNoMask(t *testing.T) {
 	if chunks := fx.Must(model.Chunks(device.Job{}.On(), model.Graph().Nodes(), gnn.NoFeatures, memory)); len(chunks) < 3 {
 		t.Fatalf("only %d chunks", len(chunks))
 	}
-	whole := fx.Must(explain.GNNExplainer{Epochs: 30}.Explain(t.Context(), model, nil, device.Job{}))
-	for v, mask := range fx.Must(explain.GNNExplainer{Epochs: 30, Memory: memory}.Explain(t.Context(), model, nil, device.Job{})).Nodes[:47] {
-		fx.Near(t, fmt.Sprint("node ", v), append(weights(mask), 0), append(weights(whole.Nodes[v]), 0), 1e-4)
+	for _, within := range []func(memory int) explain.Explainer{
+		func(memory int) explain.Explainer { return explain.GNNExplainer{Epochs: 30, Memory: memory} },
+		func(memory int) explain.Explainer { return explain.Saliency{Memory: memory} },
+		func(memory int) explain.Explainer { return explain.IntegratedGradients{Memory: memory} },
+		func(memory int) explain.Explainer { return explain.Occlusion{Memory: 2 * memory} },
+	} {
+		whole := fx.Must(within(0).Explain(t.Context(), model, nil, device.Job{}))
+		for v, mask := range fx.Must(within(memory).Explain(t.Context(), model, nil, device.Job{})).Nodes[:47] {
+			fx.Near(t, fmt.Sprint(whole.Method, " on node ", v), append(weights(mask), 0), append(weights(whole.Nodes[v]), 0), 1e-4)
+		}
+		_, err := within(1000).Explain(t.Context(), model, []int{0}, device.Job{})
+		fx.Fails(t, err, "node 0 needs about", "memory budget")
 	}
-	_, err := explain.GNNExplainer{Memory: 1000}.Explain(t.Context(), model, []int{0}, device.Job{})
-	fx.Fails(t, err, "node 0 needs about", "memory budget")
 }
 
 func TestMasksFollowTheSeedAndTheWeights(t *testing.T) {
 	for _, e := range explainers {
-		model := fx.Model("gcn")
+		model := fx.Model(kindFor(e))
 		before, checksum := fx.Must(model.Predict(device.Job{})), model.Graph().Checksum()
 		run := func(b *gnn.Binding, seed uint64) *explain.Masks {
 			return fx.Must(e.Explain(t.Context(), b, nil, device.Job{Seed: seed}))
 		}
-		if first := run(model, 0); !reflect.DeepEqual(first, run(model, 0)) || reflect.DeepEqual(first, run(model, 1)) || reflect.DeepEqual(first, run(fx.Model("gcn-start"), 0)) {
-			t.Errorf("%s: the same call differs, or another seed or other weights do not", gnn.Name(e))
+		if first := run(model, 0); !reflect.DeepEqual(first, run(model, 0)) || reflect.DeepEqual(first, run(model, 1)) == explain.UsesSeed(e) ||
+			reflect.DeepEqual(first, run(fx.Model(kindFor(e)+"-start"), 0)) {
+			t.Errorf("%s: the same call differs, other weights do not, or another seed belies UsesSeed", gnn.Name(e))
 		}
 		if !reflect.DeepEqual(before, fx.Must(model.Predict(device.Job{}))) || checksum != model.Graph().Checksum() {
 			t.Errorf("%s changed the model or the graph", gnn.Name(e))
@@ -94,11 +122,21 @@ func TestMasksFollowTheSeedAndTheWeights(t *testing.T) {
 }
 
 func TestTopKIsThePrefixOfTheWholeMask(t *testing.T) {
-	all := fx.Must(explain.GNNExplainer{}.Explain(t.Context(), fx.Model("gat"), nil, device.Job{}))
+	top := func(k int) (all []*explain.Masks) {
+		for _, e := range []explain.Explainer{
+			explain.GNNExplainer{TopK: k}, explain.Saliency{TopK: k}, explain.IntegratedGradients{TopK: k},
+			explain.Occlusion{TopK: k}, explain.Attention{TopK: k}, explain.Random{TopK: k},
+		} {
+			all = append(all, fx.Must(e.Explain(t.Context(), fx.Model("gat"), nil, device.Job{})))
+		}
+		return all
+	}
+	whole := top(0)
 	for _, k := range []int{2, 12} {
-		top := fx.Must(explain.GNNExplainer{TopK: k}.Explain(t.Context(), fx.Model("gat"), nil, device.Job{}))
-		if !slices.EqualFunc(top.Nodes, all.Top(k).Nodes, func(a, b explain.Mask) bool { return slices.Equal(a.Edges, b.Edges) }) {
-			t.Errorf("the top %d differ", k)
+		for i, cut := range top(k) {
+			if !slices.EqualFunc(cut.Nodes, whole[i].Top(k).Nodes, func(a, b explain.Mask) bool { return slices.Equal(a.Edges, b.Edges) }) {
+				t.Errorf("%s: the top %d differ", cut.Method, k)
+			}
 		}
 	}
 }
@@ -107,14 +145,35 @@ func TestTheSmallestGraphs(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		for _, a := range fx.Architectures {
 			for _, e := range explainers {
+				if !suits(e, a) {
+					continue
+				}
 				pair := fx.Must(e.Explain(t.Context(), fx.Tiny(a, []int{0, 1, 2}, 0, 1), nil, job))
 				none := fx.Must(e.Explain(t.Context(), fx.Tiny(a, []int{0, 1}), nil, job))
-				if len(pair.Nodes[0].Edges) != 2 || len(pair.Nodes[2].Edges) != 0 || len(none.Nodes) != 2 || none.NumWeights() != 0 {
+				fewest := 2
+				switch e.(type) {
+				case explain.IntegratedGradients, explain.Occlusion: // an edge may count against the class
+					fewest = 0
+				}
+				if n := len(pair.Nodes[0].Edges); n < fewest || n > 2 || len(pair.Nodes[2].Edges) != 0 || len(none.Nodes) != 2 || none.NumWeights() != 0 {
 					t.Errorf("%s on %s: got %v and %v", gnn.Name(e), a, pair.Nodes, none.Nodes)
 				}
 			}
 		}
 	})
+}
+
+func TestASelfLoopAndARepeatedLinkChangeNoMask(t *testing.T) {
+	labels := []int{0, 1, 2}
+	for _, a := range fx.Architectures {
+		clean, messy := fx.Tiny(a, labels, 0, 1, 1, 2, 2, 0), fx.Tiny(a, labels, 0, 1, 1, 1, 1, 2, 2, 0, 0, 1)
+		for _, e := range slices.DeleteFunc(slices.Clone(explainers), func(e explain.Explainer) bool { return !suits(e, a) }) {
+			want := fx.Must(e.Explain(t.Context(), clean, nil, device.Job{}))
+			if got := fx.Must(e.Explain(t.Context(), messy, nil, device.Job{})); !reflect.DeepEqual(got, want) || got.NumWeights() == 0 {
+				t.Errorf("%s on %s: got %v, want %v", gnn.Name(e), a, got.Nodes, want.Nodes)
+			}
+		}
+	}
 }
 
 func TestUnrelatedNodesCostTheOptimiserNothing(t *testing.T) {
@@ -126,12 +185,13 @@ func TestUnrelatedNodesCostTheOptimiserNothing(t *testing.T) {
 	fx.Must(device.Job{}.On().Compile(func(trace *device.Trace) []*graph.Node {
 		fields := model.Fields(trace, []int{2}, gnn.NoFeatures)
 		logits := fields.Logits(graph.Ones(trace.Graph, device.Shape(fields.Slots, 1)))
+		occluded := model.Occluded(trace, []int{2}).Logits
 		for _, node := range trace.Graph.Nodes() {
-			if node.Shape().Size() > 200 {
+			if node.Shape().Size() > 500 {
 				t.Errorf("the program has a tensor of shape %s", node.Shape())
 			}
 		}
-		return []*graph.Node{logits}
+		return []*graph.Node{logits, occluded}
 	})).Close()
 }
 
@@ -154,11 +214,15 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 	}
 	for _, e := range explainers {
 		fx.Fails(t, try(e, fx.Tiny(deaf, []int{0, 1}, 0, 1)), "ignores the edge mask")
-		fx.Fails(t, try(e, fx.Model("gcn"), 48), "no node 48")
-		fx.Fails(t, try(e, fx.Model("gcn"), 3, 3), "node 3 is listed twice")
+		fx.Fails(t, try(e, fx.Model(kindFor(e)), 48), "no node 48")
+		fx.Fails(t, try(e, fx.Model(kindFor(e)), 3, 3), "node 3 is listed twice")
 	}
 	fx.Fails(t, try(explain.GNNExplainer{TopK: -1}, fx.Model("gcn")), "top -1")
 	fx.Fails(t, try(explain.GNNExplainer{Features: "all"}, fx.Model("gcn")), `feature mask "all"`)
+	fx.Fails(t, try(explain.Attention{}, fx.Model("gcn")), "no attention")
+	fx.Fails(t, try(explain.IntegratedGradients{Steps: -1}, fx.Model("gcn")), "steps, not -1")
+	fx.Fails(t, try(explain.Occlusion{Score: "odds"}, fx.Model("gcn")), `score "odds"`)
+	fx.Fails(t, try(explain.Random{Labels: "guessed"}, fx.Model("gcn")), `labels "guessed"`)
 }
 
 func TestLearnedAgreesWithGNNExplainerOnOtherNodes(t *testing.T) {

@@ -47,27 +47,27 @@ func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn
 // masks whose logits have been through relax.
 func (e PGExplainer) loss(t *device.Trace, s scorer, nodes []int, network []*graph.Node, relax func(*graph.Node) *graph.Node) *graph.Node {
 	var (
-		fields      = s.model.Fields(t, nodes, gnn.NoFeatures)
-		walker      = s.model.Graph().Walker()
-		rowOfSlot   = slices.Repeat([]int32{ops.None}, fields.Slots)
-		rows, share []float32 // for each scored edge: its inputs, and 1 over its node's edges
-		labels      []int
+		fields    = s.model.Fields(t, nodes, gnn.NoFeatures)
+		r         = newReach(s.model)
+		rowOfSlot = slices.Repeat([]int32{ops.None}, fields.Slots)
+		edges     []Edge
+		seen      []int32   // for each scored edge, the nodes whose logits the network sees
+		share     []float32 // for each scored edge, 1 over its node's edges
+		labels    []int
 	)
 	for i, v := range nodes {
-		edges := s.induced(nil, walker, v)
-		rowOf := make(map[gnn.Edge]int32, len(edges))
+		edges, labels = s.induced(edges[:0], r.walker, v), append(labels, s.classes[v])
+		slotOf, inField := fields.SlotsOf(i), r.field(v)
 		for _, edge := range edges {
-			rowOf[gnn.Edge{Source: int(edge.Source), Target: int(edge.Target)}] = int32(len(share))
-			share = append(share, 1/float32(len(edges)))
+			if inField(edge) {
+				rowOfSlot[slotOf(edge.ends())] = int32(len(share))
+			}
+			seen, share = append(seen, edge.Source, edge.Target, int32(v)), append(share, 1/float32(len(edges)))
 		}
-		for slot, edge := range fields.Edges(i) {
-			rowOfSlot[slot] = rowOf[edge]
-		}
-		rows, labels = s.inputs(rows, edges, v), append(labels, s.classes[v])
 	}
 	n := ops.Padded(t.Device, len(share))
 	shares := t.Floats(ops.Pad(share, n, 0), n, 1)
-	mask := graph.Sigmoid(relax(edgeLogits(network, t.Floats(ops.Pad(rows, n*s.width(), 0), n, s.width()))))
+	mask := graph.Sigmoid(relax(edgeLogits(network, graph.Reshape(s.lookUp(t, ops.Pad(seen, 3*n, 0)), n, s.width()))))
 
 	logits := fields.Logits(ops.NewIndex(t, rowOfSlot, n).Gather(mask))
 	fit := ops.CrossEntropy(logits, ops.OneHot(t, labels, s.prediction.Classes, ops.Dim(logits, 0)))
@@ -75,4 +75,20 @@ func (e PGExplainer) loss(t *device.Trace, s scorer, nodes []int, network []*gra
 	entropy := graph.Neg(graph.Add(graph.Mul(p, graph.Log(p)), graph.Mul(graph.OneMinus(p), graph.Log(graph.OneMinus(p)))))
 	penalty := graph.Add(graph.MulScalar(graph.Mul(mask, graph.Sign(shares)), *e.Size), graph.MulScalar(graph.Mul(entropy, shares), *e.Entropy))
 	return graph.DivScalar(graph.Add(fit, graph.ReduceAllSum(penalty)), len(nodes))
+}
+
+// lookUp traces the model's logits of the nodes, which it overwrites. Every
+// batch stays in memory, and around hubs a copy for each edge takes gigabytes.
+func (s scorer) lookUp(t *device.Trace, nodes []int32) *graph.Node {
+	var distinct []float32
+	classes, rowAfter := s.prediction.Classes, make([]int32, len(s.classes)) // 1 + each node's row
+	for i, v := range nodes {
+		if rowAfter[v] == 0 {
+			distinct = append(distinct, s.prediction.Row(int(v))...)
+			rowAfter[v] = int32(len(distinct) / classes)
+		}
+		nodes[i] = rowAfter[v] - 1
+	}
+	rows := ops.Padded(t.Device, len(distinct)/classes)
+	return graph.Gather(t.Floats(ops.Pad(distinct, rows*classes, 0), rows, classes), t.Indices(nodes))
 }

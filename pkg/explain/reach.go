@@ -25,6 +25,12 @@ func (r reach) ends(v int) []int { return r.walker.Within(v, r.hops-1) }
 // size returns the number of edges in v's field.
 func (r reach) size(v int) int { return gnn.FieldSize(r.graph, r.walker, v, r.hops) }
 
+// field returns a test for the edges of v's field, which holds until r's next use.
+func (r reach) field(v int) func(Edge) bool {
+	r.ends(v)
+	return func(e Edge) bool { return r.walker.Reached(int(e.Target)) }
+}
+
 // ranking is the edges of a mask that are in its node's field, the heaviest first.
 type ranking struct {
 	edges     []Edge
@@ -32,8 +38,8 @@ type ranking struct {
 }
 
 func (r reach) rank(mask Mask) ranking {
-	size, edges := r.size(mask.Node), mask.Edges
-	outside := func(e Edge) bool { return !r.walker.Reached(int(e.Target)) }
+	size, edges, inField := r.size(mask.Node), mask.Edges, r.field(mask.Node)
+	outside := func(e Edge) bool { return !inField(e) }
 	if slices.ContainsFunc(edges, outside) {
 		edges = slices.DeleteFunc(slices.Clone(edges), outside)
 	}

@@ -206,8 +206,7 @@ func (b *Binding) OccludedChunks(d *device.Device, targets []int, memory int) ([
 	})
 }
 
-// FieldSize returns the number of edges whose messages reach v within that many
-// hops. The walker is left on the nodes into which they lead.
+// FieldSize returns the number of edges whose messages reach v within that many hops.
 func FieldSize(g *graphs.Graph, walker *graphs.Walker, v, hops int) (edges int) {
 	for _, end := range walker.Within(v, hops-1) {
 		edges += g.Degree(end)

@@ -24,42 +24,79 @@ type fitting struct {
 	batches [][]int
 	epochs  int
 	rate    float64
-	// loss traces a batch. Step counts the steps so far, and schedule is what
-	// the function of that name gives for the epoch.
-	loss     func(t *device.Trace, nodes []int, network []*graph.Node, step, schedule *graph.Node) *graph.Node
+	// size gives the number of edges that the network scores for a node.
+	size func(node int) int
+	// loss traces a piece's part of its batch's loss. Step counts the steps so
+	// far, and schedule is what the function of that name gives for the epoch.
+	loss     func(t *device.Trace, p piece, network []*graph.Node, step, schedule *graph.Node) *graph.Node
 	schedule func(epoch int) float64
+}
+
+// piece is the nodes from first onwards of a batch. Around hubs a whole batch
+// would need gigabytes, so its gradient is added up from pieces.
+type piece struct {
+	nodes            []int
+	first, batchSize int
+}
+
+func (f fitting) pieces(batch []int) (pieces []piece) {
+	const mostEdges = 1 << 16
+	first, edges := 0, 0
+	for i, v := range batch {
+		size := f.size(v)
+		if edges += size; edges > mostEdges && i > first {
+			pieces, first, edges = append(pieces, piece{batch[first:i], first, len(batch)}), i, size
+		}
+	}
+	return append(pieces, piece{batch[first:], first, len(batch)})
 }
 
 func (f fitting) run(ctx context.Context, random *rand.Rand, job device.Job) ([]gnn.Tensor, error) {
 	state := ops.StartAdam(f.start)
+	adam := len(state)
+	for _, w := range f.start {
+		state = append(state, tensors.FromFlatDataAndDimensions(make([]float32, w.Size()), w.Shape().Dimensions...))
+	}
 	defer func() { device.Free(state...) }()
-	var programs []*device.Program
-	for _, nodes := range f.batches {
-		program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
-			states, step, schedule := ops.Unflatten(t.Arguments(state)), t.Argument(device.Shape()), t.Argument(device.Shape())
-			for k, gradient := range autodiff.Gradient(f.loss(t, nodes, ops.Values(states), step, schedule), ops.Values(states)...) {
-				states[k] = states[k].Step(gradient, step, f.rate)
+	programs := make([][]*device.Program, len(f.batches))
+	for b, batch := range f.batches {
+		for _, p := range f.pieces(batch) {
+			program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
+				arguments := t.Arguments(state)
+				return f.trace(t, p, ops.Unflatten(arguments[:adam]), arguments[adam:])
+			})
+			if err != nil {
+				return nil, err
 			}
-			return ops.Flatten(states)
-		})
-		if err != nil {
-			return nil, err
+			defer program.Close()
+			programs[b] = append(programs[b], program)
 		}
-		defer program.Close()
-		programs = append(programs, program)
 	}
 	for epoch := range f.epochs {
 		for i, b := range random.Perm(len(programs)) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if _, err := programs[b].Advance(state, tensors.FromScalar(float32(epoch*len(programs)+i)), tensors.FromScalar(float32(f.schedule(epoch)))); err != nil {
-				return nil, err
+			for _, program := range programs[b] {
+				if err := ctx.Err(); err != nil {
+					return nil, err
+				}
+				if _, err := program.Advance(state, tensors.FromScalar(float32(epoch*len(programs)+i)), tensors.FromScalar(float32(f.schedule(epoch)))); err != nil {
+					return nil, err
+				}
 			}
 		}
 		job.Report(epoch+1, f.epochs)
 	}
-	return readNetwork(ops.Optimised(state))
+	return readNetwork(ops.Optimised(state[:adam]))
+}
+
+// trace adds a piece's gradients to the sums. A batch's last piece takes the step.
+func (f fitting) trace(t *device.Trace, p piece, states []ops.AdamState, sums []*graph.Node) []*graph.Node {
+	step, schedule := t.Argument(device.Shape()), t.Argument(device.Shape())
+	for k, gradient := range autodiff.Gradient(f.loss(t, p, ops.Values(states), step, schedule), ops.Values(states)...) {
+		if sums[k] = graph.Add(sums[k], gradient); p.first+len(p.nodes) == p.batchSize {
+			states[k], sums[k] = states[k].Step(sums[k], step, f.rate), graph.ZerosLike(gradient)
+		}
+	}
+	return append(ops.Flatten(states), sums...)
 }
 
 func readNetwork(values []*tensors.Tensor) ([]gnn.Tensor, error) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
+	"os"
+	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
@@ -140,9 +142,18 @@ func TestEveryNodeAroundHubsIsExplainedWithinTwoGigabytes(t *testing.T) {
 	// The optimiser's loop reuses its memory, so a few epochs need as much as 200.
 	masks := fx.Must(explain.GNNExplainer{Epochs: 3}.Explain(t.Context(), model, nil, device.Job{}))
 	occluded := fx.Must(explain.Occlusion{TopK: 2}.Explain(t.Context(), model, nil, device.Job{}))
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory) // Sys never falls, so it bounds the peak
-	if t.Log(memory.Sys>>20, "MB"); masks.NumWeights() < 6_700_000 || occluded.NumWeights() < nodes || memory.Sys > 2e9 {
-		t.Errorf("%d and %d weights took %d MB", masks.NumWeights(), occluded.NumWeights(), memory.Sys>>20)
+	peak := peakBytes(t)
+	if t.Log(peak>>20, "MB"); masks.NumWeights() < 6_700_000 || occluded.NumWeights() < nodes || peak > 2e9 {
+		t.Errorf("%d and %d weights took %d MB", masks.NumWeights(), occluded.NumWeights(), peak>>20)
 	}
+}
+
+// peakBytes asks the system, since the backend keeps its tensors outside Go's heap.
+func peakBytes(t *testing.T) int64 {
+	status, err := os.ReadFile("/proc/self/status")
+	found := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
+	if err != nil || found == nil {
+		t.Skip("skipped: measuring the peak memory needs Linux")
+	}
+	return fx.Must(strconv.ParseInt(string(found[1]), 10, 64)) << 10
 }

@@ -99,13 +99,14 @@ func (e Learned) train(ctx context.Context, c clues, job device.Job) ([]gnn.Tens
 	}
 	return fitting{
 		start: start, batches: slices.Collect(slices.Chunk(taught, 16)), epochs: e.Epochs, rate: 0.005, schedule: func(int) float64 { return 0 },
-		loss: func(t *device.Trace, nodes []int, network []*graph.Node, _, _ *graph.Node) *graph.Node {
-			f := c.fields(nodes)
+		size: newReach(c.model).size,
+		loss: func(t *device.Trace, p piece, network []*graph.Node, _, _ *graph.Node) *graph.Node {
+			f := c.fields(p.nodes)
 			logits := f.logits(t, network)
 			want, share := make([]float32, ops.Dim(logits, 0)), make([]float32, ops.Dim(logits, 0))
 			for i, edge := range f.edges {
 				field := f.field[i]
-				want[i], share[i] = labels[[3]int32{int32(nodes[field]), edge.Source, edge.Target}], 1/float32(f.starts[field+1]-f.starts[field])
+				want[i], share[i] = labels[[3]int32{int32(p.nodes[field]), edge.Source, edge.Target}], 1/float32(f.starts[field+1]-f.starts[field])
 			}
 			crossEntropy := graph.Sub(graph.Softplus(logits), graph.Mul(logits, t.Floats(want, len(want), 1)))
 			return graph.ReduceAllSum(graph.Mul(crossEntropy, t.Floats(share, len(share), 1)))

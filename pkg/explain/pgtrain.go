@@ -24,6 +24,7 @@ const (
 // train returns the weights of the network that scores edges.
 func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn.Tensor, error) {
 	random, sample := seeded.Rand(job.Seed, "pgexplainer"), sampleLinked(s.model.Graph(), e.Sample, seeded.Rand(job.Seed, "pgexplainer sample"))
+	walker := s.model.Graph().Walker()
 	return fitting{
 		start: []*tensors.Tensor{
 			drawWeights(random, s.width(), s.width(), pgHidden), drawWeights(random, s.width(), 1, pgHidden),
@@ -33,12 +34,14 @@ func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn
 		schedule: func(epoch int) float64 {
 			return firstTemperature * math.Pow(lastTemperature/firstTemperature, float64(epoch)/float64(e.Epochs))
 		},
-		loss: func(t *device.Trace, nodes []int, network []*graph.Node, step, temperature *graph.Node) *graph.Node {
-			return e.loss(t, s, nodes, network, func(logits *graph.Node) *graph.Node {
-				u := ops.NewRandom(t, job.Seed).Fork(step).Uniform(ops.Dim(logits, 0), 1)
+		size: func(v int) int { return len(s.induced(nil, walker, v)) },
+		loss: func(t *device.Trace, p piece, network []*graph.Node, step, temperature *graph.Node) *graph.Node {
+			mean := e.loss(t, s, p.nodes, network, func(logits *graph.Node) *graph.Node {
+				u := ops.NewRandom(t, job.Seed+uint64(p.first)<<32).Fork(step).Uniform(ops.Dim(logits, 0), 1)
 				u = graph.AddScalar(graph.MulScalar(u, 1-2*noiseMargin), noiseMargin)
 				return graph.Div(graph.Add(logits, graph.Log(graph.Div(u, graph.OneMinus(u)))), temperature)
 			})
+			return graph.MulScalar(mean, float64(len(p.nodes))/float64(p.batchSize))
 		},
 	}.run(ctx, random, job)
 }

@@ -12,7 +12,7 @@ import (
 
 type explainCommand struct {
 	modelFlags
-	Method  string   `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned,saliency,integrated-gradients,occlusion,attention,random" help:"One of ${enum}."`
+	Method  string   `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned,saliency,integrated-gradients,occlusion,attention,random" help:"gnnexplainer, pgexplainer, learned, saliency, integrated-gradients, occlusion, attention or random."`
 	Targets *string  `placeholder:"3,7,100-200" help:"The nodes to explain. The default is all."`
 	TopK    *count   `placeholder:"K" help:"Keep each node's K most important edges. The default is all."`
 	Epochs  *count   `placeholder:"N" help:"The default is 200 for gnnexplainer, and 30 for pgexplainer and learned."`
@@ -77,7 +77,7 @@ func (c explainCommand) explainer() explain.Explainer {
 		"pgexplainer":          explain.PGExplainer{TopK: topK, Epochs: epochs},
 		"learned":              explain.Learned{TopK: topK, Epochs: epochs},
 		"saliency":             explain.Saliency{TopK: topK, Score: score, Memory: memory},
-		"integrated-gradients": explain.IntegratedGradients{TopK: topK, Steps: c.Steps.or(0), Score: score, Memory: memory},
+		"integrated-gradients": explain.IntegratedGradients{TopK: topK, Steps: c.Steps.or(explain.DefaultSteps), Score: score, Memory: memory},
 		"occlusion":            explain.Occlusion{TopK: topK, Score: score, Memory: memory},
 		"attention":            explain.Attention{TopK: topK},
 		"random":               explain.Random{TopK: topK},

@@ -48,7 +48,7 @@ func (e Saliency) Explain(ctx context.Context, model *gnn.Binding, targets []int
 // class are left out, and a node's weights are divided by its largest.
 type IntegratedGradients struct {
 	// Steps is the number of Gauss-Legendre points, each of which costs a
-	// gradient on the receptive fields. The default is 50.
+	// gradient on the receptive fields. The default is DefaultSteps.
 	Steps int
 	// Score defaults to LogOdds.
 	Score Score
@@ -59,12 +59,15 @@ type IntegratedGradients struct {
 	Memory   int
 }
 
+// DefaultSteps is the default of IntegratedGradients.Steps, and Captum's.
+const DefaultSteps = 50
+
 func (IntegratedGradients) String() string { return "Integrated gradients" }
 
 // Explain implements Explainer.
 func (e IntegratedGradients) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	const mostSteps = 1 << 16
-	if e.Steps = cmp.Or(e.Steps, 50); e.Steps < 1 || e.Steps > mostSteps {
+	if e.Steps = cmp.Or(e.Steps, DefaultSteps); e.Steps < 1 || e.Steps > mostSteps {
 		return nil, fmt.Errorf("explain: integrated gradients take 1 to %d steps, not %d", mostSteps, e.Steps)
 	}
 	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true}

@@ -19,8 +19,8 @@ import (
 // masked. Edges that count against the class are left out, and a node's weights
 // are divided by its largest.
 //
-// An edge costs only the messages that it changes. With attention that is all
-// of them, so a node then costs the square of its field's size.
+// An edge costs only the messages that it changes. With attention it changes
+// their coefficients too, and a node costs the square of its field's size.
 type Occlusion struct {
 	// Score defaults to LogOdds.
 	Score Score

@@ -68,8 +68,11 @@ func Open(name string) (*Device, error) {
 
 // serialGo runs each program on one core. The operations here are too small to
 // split, so the cores take whole programs instead: see Job.Each.
+//
+// The backend's arena is off. It fails to unmap what it releases, so it grows
+// without bound where a large program alternates with a small one.
 var serialGo = sync.OnceValues(func() (compute.Backend, error) {
-	return gobackend.New("intra_call_parallelism=1,ops_sequential,no_probe")
+	return gobackend.New("intra_call_parallelism=1,ops_sequential,creation_order,activation_arena=false,no_probe")
 })
 
 // Describe returns the name of a backend as results state it.

@@ -1,7 +1,6 @@
 package routenet
 
 import (
-	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -75,24 +74,34 @@ func padded(n int) int {
 
 // NewBatch lays out samples that pass Check.
 func NewBatch(samples []*Sample) *Batch {
-	type path struct{ sample, index, firstPair, hops int }
 	b := &Batch{Samples: samples}
-	var paths []path
-	for i, s := range samples {
-		pairs := 0
-		for p, route := range s.Paths {
-			paths, pairs = append(paths, path{i, p, pairs, len(route.Links)}), pairs+len(route.Links)
+	var counts []int // of the paths that end at each hop
+	for _, s := range samples {
+		for _, p := range s.Paths {
+			counts = append(counts, make([]int, max(len(p.Links)-len(counts), 0))...)
+			counts[len(p.Links)-1]++
 		}
-		b.Paths.of, b.Pairs.of, b.links = append(b.Paths.of, make([]int32, len(s.Paths))), append(b.Pairs.of, make([]int32, pairs)), b.links+len(s.Links)
 	}
-	slices.SortStableFunc(paths, func(a, b path) int { return cmp.Compare(b.hops, a.hops) })
-	for hop := range paths[0].hops {
-		row := 0
-		for ; row < len(paths) && paths[row].hops > hop; row++ {
-			p := paths[row]
-			b.Paths.of[p.sample][p.index], b.Pairs.of[p.sample][p.firstPair+hop] = int32(row), int32(b.Pairs.Count+row)
+	next, rows := make([]int, len(counts)), 0 // the next row for a path that ends at each hop
+	b.hops = make([]int, len(counts))
+	for hop, count := range slices.Backward(counts) {
+		next[hop], rows = rows, padded(rows+count)
+		b.hops[hop] = rows
+	}
+	var firstPair []int
+	for _, rows := range b.hops {
+		firstPair, b.Pairs.Count = append(firstPair, b.Pairs.Count), b.Pairs.Count+rows
+	}
+	for _, s := range samples {
+		var paths, pairs []int32
+		for _, p := range s.Paths {
+			row := next[len(p.Links)-1]
+			paths, next[len(p.Links)-1] = append(paths, int32(row)), row+1
+			for hop := range p.Links {
+				pairs = append(pairs, int32(firstPair[hop]+row))
+			}
 		}
-		b.hops, b.Pairs.Count = append(b.hops, padded(row)), b.Pairs.Count+padded(row)
+		b.Paths.of, b.Pairs.of, b.links = append(b.Paths.of, paths), append(b.Pairs.of, pairs), b.links+len(s.Links)
 	}
 	b.Paths.Count, b.links = b.hops[0], padded(b.links+1)
 	return b
@@ -103,7 +112,7 @@ const smallBatch = 500
 
 // Split cuts samples into consecutive groups of the size that d works through fastest.
 func Split(d *device.Device, samples []*Sample) (groups [][]*Sample) {
-	most, total := 1700, 0 // pairs: fewer pay too much for each operation, and more leave the cache
+	most, total := 3400, 0 // pairs: fewer pay too much for each operation, and more leave the cache
 	if d.Workers() == 1 && d.FixedShapes() {
 		most = 100_000
 	}
@@ -142,19 +151,18 @@ func (b *Batch) Inputs() []*tensors.Tensor {
 		b.Paths.Spread(func(s, p int) float32 { return (b.Samples[s].Paths[p].Traffic - 0.17) / 0.13 }),
 		tensors.FromFlatDataAndDimensions(capacities, b.links, 1),
 		tensors.FromFlatDataAndDimensions(linkOfPair, b.Pairs.Count, 1),
-		b.Pairs.Spread(func(_, _ int) float32 { return 1 }),
 	}
 }
 
 // View is a batch inside a trace.
 type View struct {
-	hops                                   []int
-	traffic, capacity, linkOfPair, present *graph.Node
+	hops                          []int
+	traffic, capacity, linkOfPair *graph.Node
 }
 
 // View puts the nodes that hold Inputs together.
 func (b *Batch) View(inputs []*graph.Node) View {
-	return View{b.hops, inputs[0], inputs[1], inputs[2], inputs[3]}
+	return View{b.hops, inputs[0], inputs[1], inputs[2]}
 }
 
 // byHop cuts a column over the pairs into one for each hop.

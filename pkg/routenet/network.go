@@ -1,6 +1,7 @@
 package routenet
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -17,40 +18,49 @@ const (
 	rounds       = 8
 )
 
-// Network is Weights inside a trace, by name.
-type Network map[string]*graph.Node
+// Network is Weights inside a trace.
+type Network struct {
+	path, link gru
+	readout    [3]struct {
+		weight ops.Matrix
+		bias   *graph.Node
+	}
+}
 
-// gates holds a value for a GRU's reset gate, update gate and candidate.
-type gates [3]*graph.Node
+// gru has the weights of a reset gate, an update gate and a candidate.
+type gru struct {
+	input, state [3]ops.Matrix
+	bias         [3]*graph.Node
+}
 
 var gateNames = [3]string{".reset", ".update", ".candidate"}
 
-// times is x w. Its gradient transposes the small w, since the Go backend's
-// kernel for a product with a transpose is three times slower.
-func times(x, w *graph.Node) *graph.Node {
-	return ops.WithGradient(x,
-		func(x *graph.Node) *graph.Node { return graph.MatMul(x, w) },
-		func(gradient *graph.Node) *graph.Node { return graph.MatMul(gradient, graph.Transpose(w, 0, 1)) })
-}
-
-// project applies a GRU's input weights.
-func (n Network) project(gru string, x *graph.Node) (projected gates) {
-	for i, gate := range gateNames {
-		projected[i] = times(x, n[gru+gate+".input"])
+func newNetwork(weights map[string]*graph.Node) (n Network) {
+	newGRU := func(name string) (g gru) {
+		for i, gate := range gateNames {
+			gate = name + gate
+			g.input[i], g.state[i], g.bias[i] = ops.NewMatrix(weights[gate+".input"]), ops.NewMatrix(weights[gate+".state"]), weights[gate+".bias"]
+		}
+		return g
 	}
-	return projected
+	n.path, n.link = newGRU("path"), newGRU("link")
+	for i := range n.readout {
+		layer := fmt.Sprintf("readout.%d", i+1)
+		n.readout[i].weight, n.readout[i].bias = ops.NewMatrix(weights[layer+".weight"]), weights[layer+".bias"]
+	}
+	return n
 }
 
-// change returns how a GRU moves its state h, given its projected input:
+// step returns the GRU's next state, from its input x and its state h:
 //
-//	r, z = sigmoid(x + h U + b);  c = tanh(x + r (h U) + b);  change = z (c - h)
-func (n Network) change(gru string, x gates, h *graph.Node) *graph.Node {
-	own := func(i int) *graph.Node { return times(h, n[gru+gateNames[i]+".state"]) }
-	plusInput := func(i int, value *graph.Node) *graph.Node {
-		return graph.Add(graph.Add(value, x[i]), n[gru+gateNames[i]+".bias"])
+//	r, z = sigmoid(x W + h U + b);  c = tanh(x W + r (h U) + b);  next = h + z (c - h)
+func (g gru) step(x, h *graph.Node) *graph.Node {
+	input, own := ops.Times(x, g.input[:]...), ops.Times(h, g.state[:]...)
+	gate := func(i int, kind activation.Type, own *graph.Node) *graph.Node {
+		return activation.Apply(kind, graph.Add(graph.Add(input[i], own), g.bias[i]))
 	}
-	reset, update := activation.Apply(activation.TypeSigmoid, plusInput(0, own(0))), activation.Apply(activation.TypeSigmoid, plusInput(1, own(1)))
-	return graph.Mul(update, graph.Sub(activation.Apply(activation.TypeTanh, plusInput(2, graph.Mul(reset, own(2)))), h))
+	reset, update := gate(0, activation.TypeSigmoid, own[0]), gate(1, activation.TypeSigmoid, own[1])
+	return graph.Add(h, graph.Mul(update, graph.Sub(gate(2, activation.TypeTanh, graph.Mul(reset, own[2])), h)))
 }
 
 // Propagate returns the paths' and the links' states after the rounds of message
@@ -61,36 +71,27 @@ func (n Network) change(gru string, x gates, h *graph.Node) *graph.Node {
 func (n Network) Propagate(v View, mask *graph.Node) (paths, links *graph.Node) {
 	start := func(feature *graph.Node) *graph.Node { return graph.GrowRight(feature, 1, stateWidth-1, 0) }
 	paths, links = start(v.traffic), start(v.capacity)
-	linkAt, present := v.byHop(v.linkOfPair), v.byHop(v.present)
+	linkAt := v.byHop(v.linkOfPair)
 	var masks []*graph.Node
 	if mask != nil {
 		masks = v.byHop(mask)
 	}
 	for range rounds {
-		// A mask is a scalar, so it can scale the projections, which are made once for each link.
-		projected := n.project("path", links)
-		var crossing, finished []*graph.Node
+		var finished []*graph.Node
+		sums := graph.Zeros(paths.Graph(), device.Shape(ops.Dim(links, 0), stateWidth))
 		for hop, rows := range v.hops {
 			if rows < ops.Dim(paths, 0) {
 				finished, paths = append(finished, ops.Rows(paths, rows, ops.Dim(paths, 0))), ops.Rows(paths, 0, rows)
 			}
-			var x gates
-			for i := range x {
-				if x[i] = graph.Gather(projected[i], linkAt[hop]); mask != nil {
-					x[i] = graph.Mul(x[i], masks[hop])
-				}
+			read := graph.Gather(links, linkAt[hop])
+			if mask != nil {
+				read = graph.Mul(read, masks[hop])
 			}
-			change := n.change("path", x, paths)
-			if hop > 0 { // after the first hop, padding covers paths that have ended
-				change = graph.Mul(change, present[hop])
-			}
-			paths = graph.Add(paths, change)
-			crossing = append(crossing, paths)
+			paths = n.path.step(read, paths)
+			sums = graph.ScatterSum(sums, linkAt[hop], paths, false, false)
 		}
 		slices.Reverse(finished)
-		paths = graph.Concatenate(append([]*graph.Node{paths}, finished...), 0)
-		sums := graph.ScatterSum(graph.Zeros(links.Graph(), device.Shape(ops.Dim(links, 0), stateWidth)), v.linkOfPair, graph.Concatenate(crossing, 0), false, false)
-		links = graph.Add(links, n.change("link", n.project("link", sums), links))
+		paths, links = graph.Concatenate(append([]*graph.Node{paths}, finished...), 0), n.link.step(sums, links)
 	}
 	return paths, links
 }
@@ -106,8 +107,11 @@ func (v View) PairStates(paths, links *graph.Node) *graph.Node {
 
 // Readout takes each row to its outputs, through two hidden layers with SELU.
 func (n Network) Readout(x *graph.Node) *graph.Node {
-	dense := func(name string, x *graph.Node) *graph.Node {
-		return graph.Add(times(x, n[name+".weight"]), n[name+".bias"])
+	for i, layer := range n.readout {
+		if i > 0 {
+			x = activation.Selu(x)
+		}
+		x = graph.Add(ops.Times(x, layer.weight)[0], layer.bias)
 	}
-	return dense("readout.3", activation.Selu(dense("readout.2", activation.Selu(dense("readout.1", x)))))
+	return x
 }

@@ -65,11 +65,11 @@ func (w Weights) tensors() (values []*tensors.Tensor) {
 
 // named pairs the names with nodes in the order of tensors.
 func (w Weights) named(nodes []*graph.Node) Network {
-	n := Network{}
+	n := map[string]*graph.Node{}
 	for i, name := range w.names() {
 		n[name] = nodes[i]
 	}
-	return n
+	return newNetwork(n)
 }
 
 // Feed puts the weights into a trace.

@@ -39,5 +39,5 @@ bench: build ## Time gnnprobe beside PyTorch; PYTHON must have PyG
 weights: build ## Train the shipped RouteNet and NetXplain again; needs the public NSFNET samples
 	bin/gnnprobe routenet train --simulate nsfnet:400:6-16,geant2:120:8-26 --steps 2000 --out pkg/routenet/shipped.safetensors
 	bin/gnnprobe netxplain train --routenet pkg/routenet/shipped.safetensors \
-		--samples '$(GNNPROBE_DATA)/routenet/v0/nsfnet/train' --simulate nsfnet:1500,nsfnet:1500:6-16,geant2:1200:8-26 \
-		--labelled 60 --steps 18000 --rate 0.002 --out pkg/netxplain/shipped.safetensors
+		--samples '$(GNNPROBE_DATA)/routenet/v0/nsfnet/train' --simulate nsfnet:12000,nsfnet:4000:6-16,geant2:3000:8-26 \
+		--labelled 150 --steps 90000 --rate 0.002 --out pkg/netxplain/shipped.safetensors

@@ -37,15 +37,14 @@ func TestIterativeMatchesPyTorchTogetherAndAlone(t *testing.T) {
 }
 
 func TestTheShippedModelReachesThePapersErrorOnTheEvaluationSamples(t *testing.T) {
-	checkShipped(t, fx.OMNeT(t, "evaluate", 40), 2.4)
+	checkShipped(t, fx.OMNeT(t, "evaluate", 40))
 }
 
-// Our own routings vary more, and there it does not: see docs/netxplain.md.
-func TestTheShippedModelKeepsItsErrorOnOurScenarios(t *testing.T) {
-	checkShipped(t, fx.Must(routenet.Scenarios{Topology: fx.Must(routenet.Named("nsfnet"))}.Draws(7, 40)), 3.5)
+func TestTheShippedModelReachesThePapersErrorOnOurScenarios(t *testing.T) {
+	checkShipped(t, fx.Must(routenet.Scenarios{Topology: fx.Must(routenet.Named("nsfnet"))}.Draws(7, 40)))
 }
 
-func checkShipped(t *testing.T, samples []*routenet.Sample, mostMRE float64) {
+func checkShipped(t *testing.T, samples []*routenet.Sample) {
 	labels := fx.Must(netxplain.Iterative{}.Explain(t.Context(), routenet.Shipped(), samples, device.Job{}))
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		masks := fx.Must(netxplain.Shipped().Explain(t.Context(), samples, job))
@@ -53,7 +52,7 @@ func checkShipped(t *testing.T, samples []*routenet.Sample, mostMRE float64) {
 			return fx.Must(netxplain.Measure(t.Context(), routenet.Shipped(), samples, masks, job)).Error
 		}
 		a, ours := netxplain.Compare(masks, labels), errorOf(masks)
-		if t.Log(a.MRE, ours, errorOf(labels)); a.MRE > mostMRE || a.MAE > a.BaselineMAE/2 || ours > 1.2*errorOf(labels) || ours >= errorOf(netxplain.Shuffled(masks, 0)) {
+		if t.Log(a.MRE, ours, errorOf(labels)); a.MRE > 2.4 || a.MAE > a.BaselineMAE/2 || ours > 1.1*errorOf(labels) || ours >= errorOf(netxplain.Shuffled(masks, 0)) {
 			t.Errorf("MRE %v, MAE %v, error %v against %v", a.MRE, a.MAE, ours, errorOf(labels))
 		}
 	})

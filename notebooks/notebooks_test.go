@@ -78,6 +78,10 @@ func TestThroughARealKernel(t *testing.T) {
 	t.Run("your-own-graph", func(t *testing.T) {
 		inspect(t, fx.Must(report(t, "your-own-graph.ipynb", nil)), 3, "how friends.csv was read", "training lowers the loss", "friends.csv, SHA-256")
 	})
+	t.Run("explainers", func(t *testing.T) {
+		fx.Planetoid(t, "cora")
+		inspect(t, fx.Must(report(t, "explainers.ipynb", map[string]string{"quick": "true"})), 6, "Random", "AUC per node", "Tree-Cycles, SHA-256")
+	})
 	t.Run("a failing cell", func(t *testing.T) {
 		page, err := report(t, "quickstart.ipynb", map[string]string{"dataset": "corra"})
 		fx.Fails(t, err, `no data set "corra"`)

@@ -3,11 +3,8 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -74,27 +71,17 @@ func (c attackCommand) Run(a *app) error {
 	return err
 }
 
-// checkFlags refuses a flag that the chosen attack would ignore.
 func (c attackCommand) checkFlags() error {
-	byCount := c.Insertions != nil || c.Deletions != nil
-	for _, group := range []struct {
-		given          bool
-		flags, methods string
-	}{
-		{byCount || c.Gamma != nil, "--gamma, --insertions and --deletions are", "rewire, dice"},
-		{c.Loss != "", "--loss is", "pgd, minmax, prbcd, grbcd"},
-		{c.Block != nil, "--block is", "prbcd, grbcd"},
-		{c.Effort != nil || c.Steering != "", "--effort and --steering are", "search"},
-		{c.TopK != nil || c.Explainer != "gnnexplainer", "--explainer and --top-k are", "rewire"},
-	} {
-		if group.given && !slices.Contains(strings.Split(group.methods, ", "), c.Method) {
-			return fmt.Errorf("%s for %s, not %s", group.flags, group.methods, c.Method)
-		}
-	}
-	if byCount && (c.Budget != nil || c.Flips != nil || c.Gamma != nil) {
+	if (c.Insertions != nil || c.Deletions != nil) && (c.Budget != nil || c.Flips != nil || c.Gamma != nil) {
 		return errors.New("give either a budget and --gamma, or --insertions and --deletions")
 	}
-	return nil
+	random, search, rewire := []string{"rewire", "dice"}, []string{"search"}, []string{"rewire"}
+	return checkMethodFlags(c.Method, []methodFlag{
+		{"gamma", c.Gamma != nil, random}, {"insertions", c.Insertions != nil, random}, {"deletions", c.Deletions != nil, random},
+		{"loss", c.Loss != "", []string{"pgd", "minmax", "prbcd", "grbcd"}}, {"block", c.Block != nil, []string{"prbcd", "grbcd"}},
+		{"effort", c.Effort != nil, search}, {"steering", c.Steering != "", search},
+		{"top-k", c.TopK != nil, rewire}, {"explainer", c.Explainer != "gnnexplainer", rewire},
+	})
 }
 
 func (c attackCommand) method(g *graphs.Graph) attack.Method {

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
@@ -35,7 +32,7 @@ func (c explainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	targets, err := parseTargets(c.Targets, b.Graph())
+	targets, err := parseNodes("--targets", c.Targets, b.Graph())
 	if err != nil {
 		return err
 	}
@@ -51,23 +48,13 @@ func (c explainCommand) Run(a *app) error {
 		field{"seed", a.Seed}, field{"backend", masks.Backend})
 }
 
-// checkFlags refuses a flag that the method would ignore.
 func (c explainCommand) checkFlags() error {
-	for _, flag := range []struct {
-		name    string
-		given   bool
-		methods []string
-	}{
+	return checkMethodFlags(c.Method, []methodFlag{
 		{"init-std", c.InitStd != nil, []string{"gnnexplainer"}},
 		{"epochs", c.Epochs != nil, []string{"gnnexplainer", "pgexplainer", "learned"}},
 		{"steps", c.Steps != nil, []string{"integrated-gradients"}},
 		{"score", c.Score != "", []string{"saliency", "integrated-gradients", "occlusion"}},
-	} {
-		if flag.given && !slices.Contains(flag.methods, c.Method) {
-			return fmt.Errorf("--%s is for %s only", flag.name, strings.Join(flag.methods, ", "))
-		}
-	}
-	return nil
+	})
 }
 
 func (c explainCommand) explainer() explain.Explainer {

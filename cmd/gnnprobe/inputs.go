@@ -21,7 +21,7 @@ import (
 )
 
 type dataFlags struct {
-	Data             string `required:"" placeholder:"NAME|FILE" help:"cora, citeseer, pubmed, demo (synthetic), an edge list, or an .npz file."`
+	Data             string `required:"" placeholder:"NAME|FILE" help:"cora, citeseer, pubmed, a synthetic graph (demo, ba-shapes, ba-community, tree-cycles, tree-grid), an edge list, or an .npz file."`
 	LargestComponent bool   `help:"Keep only the largest connected component."`
 	fileFlags        `group:"A graph of your own"`
 }
@@ -130,10 +130,10 @@ func describe(b *gnn.Binding) field {
 	return field{"model", fmt.Sprintf("%s, %d layers, %s, %s features", gnn.Name(m.Architecture()), o.Depth, o.Activation, m.Scaling())}
 }
 
-// parseTargets reads ids and inclusive ranges of numeric ids, as in
+// parseNodes reads ids and inclusive ranges of numeric ids, as in
 // "3,7,100-200". An id with a comma goes in quotes. It returns each node once,
 // and nil for no text.
-func parseTargets(text *string, g *graphs.Graph) (nodes []int, _ error) {
+func parseNodes(flag string, text *string, g *graphs.Graph) (nodes []int, _ error) {
 	if text == nil {
 		return nil, nil
 	}
@@ -141,7 +141,7 @@ func parseTargets(text *string, g *graphs.Graph) (nodes []int, _ error) {
 	add := func(id string) error {
 		v, found := byID[id]
 		if !found {
-			return fmt.Errorf("--targets: %s has no node %q", g.Name(), id)
+			return fmt.Errorf("%s: %s has no node %q", flag, g.Name(), id)
 		}
 		if !seen[v] {
 			nodes, seen[v] = append(nodes, v), true
@@ -165,7 +165,7 @@ func parseTargets(text *string, g *graphs.Graph) (nodes []int, _ error) {
 			continue
 		}
 		if first > last {
-			return nil, fmt.Errorf("--targets: the range %s runs backwards", part)
+			return nil, fmt.Errorf("%s: the range %s runs backwards", flag, part)
 		}
 		for id := first; id <= last; id++ {
 			if err := add(strconv.Itoa(id)); err != nil {
@@ -205,6 +205,23 @@ func checkOutput(out string, inputs ...string) error {
 	for _, input := range inputs {
 		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
 			return fmt.Errorf("--out would overwrite the input %s", input)
+		}
+	}
+	return nil
+}
+
+// methodFlag is a flag that only some methods use.
+type methodFlag struct {
+	name    string
+	given   bool
+	methods []string
+}
+
+// checkMethodFlags refuses a flag that the method would ignore.
+func checkMethodFlags(method string, flags []methodFlag) error {
+	for _, flag := range flags {
+		if flag.given && !slices.Contains(flag.methods, method) {
+			return fmt.Errorf("--%s is for %s only, not %s", flag.name, strings.Join(flag.methods, ", "), method)
 		}
 	}
 	return nil

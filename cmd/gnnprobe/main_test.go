@@ -108,11 +108,11 @@ func TestMistakesNameTheirCauseAndWriteNothing(t *testing.T) {
 	}
 }
 
-func FuzzParseTargets(f *testing.F) {
+func FuzzParseNodes(f *testing.F) {
 	g, _ := fx.Small()
 	f.Add("3,7, 10 - 20,7")
 	f.Fuzz(func(t *testing.T, text string) {
-		if nodes, err := parseTargets(&text, g); err == nil && (len(nodes) == 0 || g.CheckNodes(nodes) != nil) {
+		if nodes, err := parseNodes("--targets", &text, g); err == nil && (len(nodes) == 0 || g.CheckNodes(nodes) != nil) {
 			t.Errorf("%q gave %v", text, nodes)
 		}
 	})

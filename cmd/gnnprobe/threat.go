@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -22,10 +19,10 @@ func (f threatFlags) threat(g *graphs.Graph) (threat attack.Threat, err error) {
 	if f.PerDegree != nil {
 		threat.Limits.PerDegree = float64(*f.PerDegree)
 	}
-	if threat.Limits.Controlled, err = parseTargets(f.Controlled, g); err != nil {
-		return threat, errors.New(strings.Replace(err.Error(), "--targets", "--controlled", 1))
+	if threat.Limits.Controlled, err = parseNodes("--controlled", f.Controlled, g); err != nil {
+		return threat, err
 	}
-	if threat.Targets, err = parseTargets(f.Targets, g); threat.Targets == nil {
+	if threat.Targets, err = parseNodes("--targets", f.Targets, g); threat.Targets == nil {
 		threat.Targets = g.Split().Test
 	}
 	return threat, err

@@ -17,7 +17,7 @@ import (
 type Features struct {
 	Graph *graphs.Graph
 	Mask  explain.Mask
-	// Names, if set, names each feature. The default is their numbers.
+	// Names, if set, names each feature. The default is the graph's names, or else numbers.
 	Names []string
 	// Most is the number of bars. The default is 10.
 	Most int
@@ -25,6 +25,9 @@ type Features struct {
 
 func (f Features) panels() ([]panel, error) {
 	const mostBars = 20
+	if f.Graph != nil && f.Names == nil {
+		f.Names = f.Graph.FeatureNames()
+	}
 	switch {
 	case f.Graph == nil || f.Most < 0 || f.Most > mostBars:
 		return nil, fmt.Errorf("figure: Features needs a graph, and draws %d bars at most", mostBars)

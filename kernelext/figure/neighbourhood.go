@@ -32,7 +32,7 @@ func (e Explanation) panels() (_ []panel, err error) {
 		return nil, err
 	}
 	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), ClassName(g, e.Mask.Class)); len(n.Arrows) < len(e.Mask.Edges) {
-		n.Title += fmt.Sprintf(" (top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
+		n.Title += fmt.Sprintf("\n(top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
 	}
 	return n.panel(false), nil
 }

@@ -55,11 +55,7 @@ func Training(m lab.Model) Shown {
 func Neighbourhood(masks lab.Masks, nodes ...int) Shown {
 	var charts []figure.Chart
 	for _, v := range nodes {
-		mask, explained := masks.Get().Of(v)
-		if !explained {
-			cell.Must(fmt.Errorf("show: node %d is not among those explained", v))
-		}
-		charts = append(charts, figure.Explanation{Graph: masks.Model().Data().Get(), Mask: mask})
+		charts = append(charts, figure.Explanation{Graph: masks.Model().Data().Get(), Mask: masks.Of(v)})
 	}
 	if warning := masks.Get().Warning; warning != "" {
 		Text("Note: %s.", warning)

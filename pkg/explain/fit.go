@@ -39,11 +39,11 @@ type piece struct {
 	first, batchSize int
 }
 
-func (f fitting) pieces(batch []int) (pieces []piece) {
+func cutUp(batch []int, sizeOf func(node int) int) (pieces []piece) {
 	const mostEdges = 1 << 16
 	first, edges := 0, 0
 	for i, v := range batch {
-		size := f.size(v)
+		size := sizeOf(v)
 		if edges += size; edges > mostEdges && i > first {
 			pieces, first, edges = append(pieces, piece{batch[first:i], first, len(batch)}), i, size
 		}
@@ -60,7 +60,7 @@ func (f fitting) run(ctx context.Context, random *rand.Rand, job device.Job) ([]
 	defer func() { device.Free(state...) }()
 	programs := make([][]*device.Program, len(f.batches))
 	for b, batch := range f.batches {
-		for _, p := range f.pieces(batch) {
+		for _, p := range cutUp(batch, f.size) {
 			program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
 				arguments := t.Arguments(state)
 				return f.trace(t, p, ops.Unflatten(arguments[:adam]), arguments[adam:])

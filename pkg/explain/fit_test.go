@@ -25,7 +25,7 @@ func TestABatchInPiecesTakesTheSameSteps(t *testing.T) {
 					return graph.ReduceAllSum(graph.Square(graph.Sub(graph.InsertAxes(network[0], 0), t.Floats(points, len(points), 1))))
 				},
 			}
-			if got := f.pieces(f.batches[0]); len(got) != pieces {
+			if got := cutUp(f.batches[0], f.size); len(got) != pieces {
 				t.Errorf("nodes of size %d make the pieces %v", size, got)
 			}
 			return fx.Must(f.run(t.Context(), seeded.Rand(0, ""), job))[0].Data

@@ -62,13 +62,14 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 	if err != nil {
 		return nil, err
 	}
-	err = job.Quiet().Each(ctx, len(chunks), func(c int) error {
-		f := clues.fields(chunks[c])
+	pieces := cutUp(slices.Concat(chunks...), newReach(model).size) // the network needs more for an edge than a mask does
+	err = job.Quiet().Each(ctx, len(pieces), func(c int) error {
+		f := clues.fields(pieces[c].nodes)
 		out, err := job.On().Eval(func(t *device.Trace) []*graph.Node { return []*graph.Node{f.logits(t, feed(t, network))} })
 		if err != nil {
 			return err
 		}
-		for i, v := range chunks[c] {
+		for i, v := range pieces[c].nodes {
 			from, to := f.starts[i], f.starts[i+1]
 			result.put(Mask{Node: v, Class: clues.classes[v], Edges: rankByLogit(f.edges[from:to], out[0][from:to], e.TopK)})
 		}

@@ -8,6 +8,6 @@ linters:
       mode: restricted
       ignore-rules: [color, normalized] # a package's name, and a value of --features
     errcheck:
-      exclude-functions: [(*os.File).Close, (io.ReadCloser).Close, os.RemoveAll, fmt.Fprintln]
+      exclude-functions: [(*os.File).Close, (io.ReadCloser).Close, os.RemoveAll, fmt.Fprintln, fmt.Fprintf]
 formatters:
   enable: [gofmt]

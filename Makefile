@@ -4,11 +4,22 @@ export GOEXPERIMENT := simd
 # XLA needs cgo, and so a C compiler.
 TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla)
 DATA ?= demo
+PREFIX ?= $(HOME)/.local
+RELEASE = gnnprobe-$(shell git describe --tags --always --dirty)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build kernel demo paper lab test lint bench weights
+.PHONY: build install dist kernel demo paper lab test lint bench weights
 
 build: ## Write bin/gnnprobe
 	go build -tags '$(TAGS)' -o bin/gnnprobe ./cmd/gnnprobe
+
+install: build ## Copy it to PREFIX/bin
+	install -d '$(PREFIX)/bin' && install bin/gnnprobe '$(PREFIX)/bin'
+
+dist: ## Write a release archive to dist/; the program holds the notebooks and the library's source
+	rm -rf 'dist/$(RELEASE)'
+	go build -tags '$(TAGS)' -trimpath -ldflags=-s -o 'dist/$(RELEASE)/gnnprobe' ./cmd/gnnprobe
+	cp -R LICENSE README.md docs 'dist/$(RELEASE)'
+	tar -C dist -czf 'dist/$(RELEASE).tar.gz' '$(RELEASE)'
 
 kernel: build ## Register the Jupyter kernel
 	bin/gnnprobe kernel install

@@ -21,12 +21,15 @@ const Env = "GNNPROBE_DATA"
 
 // Names returns the names that Load knows.
 func Names() []string {
-	names := []string{"cora", "citeseer", "pubmed", "demo"}
+	names := append(Downloaded(), "demo")
 	for _, b := range Benchmarks() {
 		names = append(names, string(b))
 	}
 	return names
 }
+
+// Downloaded returns the names of the data sets that are files. The others are generated.
+func Downloaded() []string { return []string{"cora", "citeseer", "pubmed"} }
 
 // Loader finds data sets. The zero value works.
 type Loader struct {
@@ -58,14 +61,20 @@ func (l Loader) Load(ctx context.Context, name string) (*graphs.Graph, error) {
 		planted, err := b.Generate(0)
 		return planted.Graph, err
 	}
-	if l.Dir = cmp.Or(l.Dir, os.Getenv(Env)); l.Dir == "" {
+	return l.planetoid(ctx, name)
+}
+
+// folder returns where the downloaded files go.
+func (l Loader) folder() (string, error) {
+	dir := cmp.Or(l.Dir, os.Getenv(Env))
+	if dir == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {
-			return nil, fmt.Errorf("datasets: set %s: %w", Env, err)
+			return "", fmt.Errorf("datasets: set %s: %w", Env, err)
 		}
-		l.Dir = filepath.Join(cache, "gnnprobe", "data")
+		dir = filepath.Join(cache, "gnnprobe", "data")
 	}
-	return l.planetoid(ctx, name)
+	return filepath.Join(dir, "planetoid"), nil
 }
 
 // Canonical returns the one spelling of a data set's name.

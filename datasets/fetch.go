@@ -33,17 +33,22 @@ func (p pinned) check(data []byte) error {
 	return nil
 }
 
+func (p pinned) read(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("datasets: %w", err)
+	}
+	if err := p.check(data); err != nil {
+		return nil, fmt.Errorf("datasets: %s is cut or corrupt: %w; delete it, and it will be downloaded again", path, err)
+	}
+	return data, nil
+}
+
 // fetch returns the file at path, after downloading it from url if it is missing.
 func (l Loader) fetch(ctx context.Context, path, url string, want pinned) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		if err := want.check(data); err != nil {
-			return nil, fmt.Errorf("datasets: %s is cut or corrupt: %w; delete it, and it will be downloaded again", path, err)
-		}
-		return data, nil
-	}
+	data, err := want.read(path)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("datasets: %w", err)
+		return data, err
 	}
 	if data, err = l.download(ctx, url, want); err != nil {
 		return nil, fmt.Errorf("datasets: %s is missing, and downloading it failed: %w; copy it there from %s, or set %s to a folder that has it",

@@ -15,12 +15,33 @@ import (
 
 const planetoidURL = "https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data"
 
+var planetoidParts = []string{"y", "ally", "ty", "test.index", "graph", "tx", "allx"}
+
+// Check returns the folder that holds one of Downloaded whole. It downloads
+// nothing: the error for a missing file wraps fs.ErrNotExist.
+func (l Loader) Check(name string) (dir string, err error) {
+	if dir, err = l.folder(); err != nil {
+		return "", err
+	}
+	for _, part := range planetoidParts {
+		file := "ind." + name + "." + part
+		if _, err := planetoidFiles[file].read(filepath.Join(dir, file)); err != nil {
+			return dir, err
+		}
+	}
+	return dir, nil
+}
+
 // planetoid loads a graph with the public split of Yang, Cohen and Salakhutdinov (2016).
 func (l Loader) planetoid(ctx context.Context, name string) (*graphs.Graph, error) {
+	dir, err := l.folder()
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{}
-	for _, part := range []string{"y", "ally", "ty", "test.index", "graph", "tx", "allx"} {
+	for _, part := range planetoidParts {
 		file := "ind." + name + "." + part
-		data, err := l.fetch(ctx, filepath.Join(l.Dir, "planetoid", file), cmp.Or(l.URL, planetoidURL)+"/"+file, planetoidFiles[file])
+		data, err := l.fetch(ctx, filepath.Join(dir, file), cmp.Or(l.URL, planetoidURL)+"/"+file, planetoidFiles[file])
 		if err != nil {
 			return nil, err
 		}

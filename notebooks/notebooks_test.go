@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 	"github.com/gnnprobe/gnnprobe/kernelext/kernel"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
+	"github.com/gnnprobe/gnnprobe/notebooks"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
@@ -51,9 +53,7 @@ func TestCommittedOutputsShowWithoutTrust(t *testing.T) {
 }
 
 func TestThroughARealKernel(t *testing.T) {
-	if os.Getenv("GNNPROBE_NOTEBOOKS") == "" {
-		t.Skip("skipped: running the notebooks needs Jupyter, Chromium and GNNPROBE_NOTEBOOKS=1")
-	}
+	needJupyter(t)
 	t.Setenv("JUPYTER_DATA_DIR", t.TempDir())
 	t.Setenv(store.Env, t.TempDir())
 	fx.Must(kernel.Installer{Backend: device.Go}.Install(t.Context()))
@@ -62,9 +62,6 @@ func TestThroughARealKernel(t *testing.T) {
 		return page, kernel.Report{Notebook: notebook, HTML: page, Set: set}.Write(t.Context())
 	}
 
-	t.Run("quickstart", func(t *testing.T) {
-		inspect(t, fx.Must(report(t, "quickstart.ipynb", nil)), 3, "demo (synthetic), SHA-256")
-	})
 	t.Run("edge-attack", func(t *testing.T) {
 		fx.Planetoid(t, "cora")
 		inspect(t, fx.Must(report(t, "edge-attack.ipynb", map[string]string{"quick": "true"})), 9, "Table V", "The explainer helps", "Cora, SHA-256")
@@ -101,6 +98,54 @@ func TestThroughARealKernel(t *testing.T) {
 		inspect(t, fx.Must(report(t, "docs.ipynb", nil)), 3, "provenance")
 		fx.Must(os.Stat("gamma.pdf"))
 	})
+}
+
+func TestWriteKeepsWhatIsThere(t *testing.T) {
+	dir := t.TempDir()
+	own := filepath.Join(dir, "quickstart.ipynb")
+	fx.Must(0, os.WriteFile(own, []byte("my work"), 0o600))
+	written, kept, err := notebooks.Write(dir)
+	if err != nil || !slices.Equal(kept, []string{"quickstart.ipynb"}) || !slices.Contains(written, "example/friends.csv") || string(fx.Must(os.ReadFile(own))) != "my work" {
+		t.Errorf("wrote %v and kept %v: %v", written, kept, err)
+	}
+}
+
+func TestFromAReleaseArchive(t *testing.T) {
+	needJupyter(t)
+	checkout, work := fx.Path(""), t.TempDir()
+	t.Setenv("JUPYTER_DATA_DIR", filepath.Join(work, "jupyter"))
+	t.Setenv(store.Env, filepath.Join(work, "cache"))
+	shell := func(dir, line string) string {
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", line, "sh", work, checkout)
+		cmd.Dir = dir
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, out)
+		}
+		return string(out)
+	}
+	shell(checkout, `make dist RELEASE=trial; tar -C "$1" -xzf dist/trial.tar.gz; rm -r dist/trial dist/trial.tar.gz`)
+	doctor := shell(work, `unset GOEXPERIMENT GOTOOLCHAIN; PATH=$1/trial:$PATH
+		gnnprobe kernel install; gnnprobe notebooks; gnnprobe report notebooks/quickstart.ipynb --out report.html; gnnprobe doctor`)
+	if !regexp.MustCompile(`(?s)SIMD +ok.*kernel +ok +cells use the source in ` + regexp.QuoteMeta(work)).MatchString(doctor) {
+		t.Errorf("doctor says:\n%s", doctor)
+	}
+	inspect(t, filepath.Join(work, "report.html"), 3, "go (SIMD)", "demo (synthetic), SHA-256")
+
+	fx.Must(0, os.WriteFile(filepath.Join(work, "main.go"), []byte(`package main
+		import ("context"; "fmt"; "github.com/gnnprobe/gnnprobe/datasets"; "github.com/gnnprobe/gnnprobe/pkg/attack")
+		func main() { g, _ := datasets.Load(context.Background(), "demo"); fmt.Print(g.NumNodes(), " ", attack.Search{}) }`), 0o600))
+	printed := shell(work, `exec 2>/dev/null; go mod init example.com/user; cp "$2/go.sum" .
+		go mod edit -require github.com/gnnprobe/gnnprobe@v0.0.0 -replace "github.com/gnnprobe/gnnprobe=$2"; go run -mod=mod .`)
+	if printed != "2000 search" {
+		t.Errorf("a module that imports the library printed %q", printed)
+	}
+}
+
+func needJupyter(t *testing.T) {
+	if os.Getenv("GNNPROBE_NOTEBOOKS") == "" {
+		t.Skip("skipped: running the notebooks needs Jupyter, Chromium and GNNPROBE_NOTEBOOKS=1")
+	}
 }
 
 // inspect opens a report in Chromium, where no host name resolves.

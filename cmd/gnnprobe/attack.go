@@ -23,7 +23,7 @@ type attackCommand struct {
 	Flips      *count    `xor:"budget" placeholder:"N" help:"The budget as a number of flips."`
 	Effort     *positive `placeholder:"1" help:"Multiplies the work of search."`
 	Steering   string    `placeholder:"gradients|masks|none" help:"What search follows. The default is gradients."`
-	Block      *count    `placeholder:"N" help:"The pairs in a block of prbcd and grbcd. The default is 250000."`
+	Block      *count    `placeholder:"N" help:"The pairs in a block of prbcd and grbcd. The default is at least 250000."`
 	Loss       string    `placeholder:"ce|cw|margin|masked" help:"The default is ce for pgd and minmax, margin for prbcd, and masked for grbcd."`
 	Gamma      *float64  `placeholder:"2" help:"Insertions over deletions, for rewire and dice; 0 and inf work too. The default is 2."`
 	Insertions *int      `placeholder:"N" help:"With --deletions, in place of --budget and --gamma."`

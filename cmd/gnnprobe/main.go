@@ -41,9 +41,11 @@ type commands struct {
 		Train   netxplainTrainCommand `cmd:"" help:"Train NetXplain for a RouteNet."`
 		Eval    netxplainEvalCommand  `cmd:"" help:"Score NetXplain against the iterative explainer."`
 	} `cmd:"" help:"Explain RouteNet's delays."`
-	Report reportCommand `cmd:"" help:"Execute a notebook, and export it as one HTML page."`
-	Lab    labCommand    `cmd:"" help:"Open JupyterLab."`
-	Kernel struct {
+	Report    reportCommand    `cmd:"" help:"Execute a notebook, and export it as one HTML page."`
+	Notebooks notebooksCommand `cmd:"" help:"Write out the notebooks. Files that are already there are kept."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the backends, Jupyter, the data and the store."`
+	Lab       labCommand       `cmd:"" help:"Open JupyterLab."`
+	Kernel    struct {
 		Install installCommand `cmd:"" help:"Register the Jupyter kernel, and a second one where there is a GPU."`
 	} `cmd:"" help:"Set up Jupyter."`
 	Store struct {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/kernel"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
+	"github.com/gnnprobe/gnnprobe/notebooks"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
@@ -26,6 +28,18 @@ func (c installCommand) Run(a *app) error {
 		fields = append(fields, field{s.Name, fmt.Sprintf("%s (backend %s, source %s)", s.Dir, s.Backend, s.Source)})
 	}
 	return a.print(fields...)
+}
+
+type notebooksCommand struct {
+	Dir string `arg:"" default:"notebooks" help:"The folder that they go to."`
+}
+
+func (c notebooksCommand) Run(a *app) error {
+	written, kept, err := notebooks.Write(c.Dir)
+	if err != nil {
+		return err
+	}
+	return a.print(field{"folder", c.Dir}, field{"written", strings.Join(written, ", ")}, field{"kept", strings.Join(kept, ", ")})
 }
 
 type reportCommand struct {

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-func hasNVIDIAGPU(ctx context.Context) bool {
+// HasNVIDIAGPU reports whether nvidia-smi lists a GPU.
+func HasNVIDIAGPU(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	list, err := output(exec.CommandContext(ctx, "nvidia-smi", "--list-gpus"))

@@ -26,6 +26,12 @@ const (
 	GPUName = "gnnprobe-gpu"
 )
 
+// Parts of a kernel's specification that Installed reads back.
+const (
+	sourceFlag    = "-go_work="
+	inheritedPath = string(filepath.ListSeparator) + "${PATH}"
+)
+
 // Installer registers kernels. The zero value works.
 type Installer struct {
 	// Source is the checkout that cells use, so that edits to it take effect. The
@@ -61,7 +67,7 @@ func (in Installer) Install(ctx context.Context) (specs []Spec, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.Backend == "" && hasNVIDIAGPU(ctx) {
+	if in.Backend == "" && HasNVIDIAGPU(ctx) {
 		in.Backend = device.XLACUDA
 	}
 	if in.Backend == "" || in.Backend == device.Go {
@@ -93,12 +99,12 @@ func (in Installer) register(ctx context.Context, name, title, backend, goroot s
 	}
 	// GoNB runs "go get" before each cell, which must not wait for a network.
 	env["GOPROXY"], env["GOTOOLCHAIN"] = "off", "local"
-	env["PATH"] = strings.Join([]string{spec.Dir, filepath.Join(goroot, "bin"), "${PATH}"}, string(filepath.ListSeparator))
+	env["PATH"] = spec.Dir + string(filepath.ListSeparator) + filepath.Join(goroot, "bin") + inheritedPath
 	return spec, atomicfile.Write(filepath.Join(spec.Dir, "kernel.json"), func(w io.Writer) error {
 		out := json.NewEncoder(w)
 		out.SetIndent("", "  ")
 		return out.Encode(map[string]any{
-			"argv":         []string{filepath.Join(spec.Dir, "gonb"), "--kernel", "{connection_file}", "-go_work=" + in.Source},
+			"argv":         []string{filepath.Join(spec.Dir, "gonb"), "--kernel", "{connection_file}", sourceFlag + in.Source},
 			"display_name": title, "language": "go", "interrupt_mode": "message", "env": env,
 		})
 	})
@@ -138,7 +144,7 @@ func output(cmd *exec.Cmd) (string, error) {
 
 func logf(w io.Writer, format string, args ...any) {
 	if w != nil {
-		_, _ = fmt.Fprintf(w, format+"\n", args...) // a lost line of progress harms nothing
+		fmt.Fprintf(w, format+"\n", args...)
 	}
 }
 

@@ -26,21 +26,35 @@ var (
 // if that has the app, and otherwise a private one in the user's cache folder,
 // which it makes on first use with micromamba, mamba, conda or Python's venv.
 func (a App) Command(ctx context.Context, log io.Writer, args ...string) (*exec.Cmd, error) {
-	cache, err := os.UserCacheDir()
+	program, err := a.Find(ctx)
 	if err != nil {
-		return nil, err
-	}
-	private := filepath.Join(cache, "gnnprobe", "jupyter-"+a.command)
-	programs := []string{"jupyter-" + a.command, filepath.Join(private, "bin", "jupyter-"+a.command)}
-	for _, program := range programs {
-		if exec.CommandContext(ctx, program, "--version").Run() == nil {
-			return withAbsolutePaths(exec.CommandContext(ctx, program, args...))
+		if err := a.create(ctx, log); err != nil {
+			return nil, fmt.Errorf("kernel: jupyter %s is not installed, and making a private one failed; install %s yourself:\n%w", a.command, a.pip, err)
+		}
+		if program, err = a.Find(ctx); err != nil {
+			return nil, err
 		}
 	}
-	if err := a.create(ctx, log, private); err != nil {
-		return nil, fmt.Errorf("kernel: jupyter %s is not installed, and making a private one failed; install %s yourself:\n%w", a.command, a.pip, err)
+	return withAbsolutePaths(exec.CommandContext(ctx, program, args...))
+}
+
+// Find returns the app's program: the machine's, or else the private one.
+func (a App) Find(ctx context.Context) (string, error) {
+	private, err := a.privateDir()
+	if err != nil {
+		return "", err
 	}
-	return withAbsolutePaths(exec.CommandContext(ctx, programs[1], args...))
+	for _, name := range []string{"jupyter-" + a.command, filepath.Join(private, "bin", "jupyter-"+a.command)} {
+		if program := exec.CommandContext(ctx, name, "--version"); program.Run() == nil {
+			return program.Path, nil
+		}
+	}
+	return "", fmt.Errorf("kernel: no jupyter-%s runs, on the PATH or in %s", a.command, private)
+}
+
+func (a App) privateDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "gnnprobe", "jupyter-"+a.command), err
 }
 
 // withAbsolutePaths keeps the user's folders valid for cells, which run in their notebook's.
@@ -58,7 +72,11 @@ func withAbsolutePaths(cmd *exec.Cmd) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-func (a App) create(ctx context.Context, log io.Writer, dir string) (failures error) {
+func (a App) create(ctx context.Context, log io.Writer) (failures error) {
+	dir, err := a.privateDir()
+	if err != nil {
+		return err
+	}
 	conda := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge", a.conda}
 	for _, tool := range []string{"micromamba", "mamba", "conda", "python3"} {
 		if _, err := exec.LookPath(tool); err != nil {

@@ -46,9 +46,9 @@ func TestAGPUIsFoundThroughItsDriver(t *testing.T) {
 		t.Skip("skipped: needs /bin/sh")
 	}
 	t.Setenv("PATH", t.TempDir())
-	without := hasNVIDIAGPU(t.Context())
+	without := HasNVIDIAGPU(t.Context())
 	fx.Must(0, os.WriteFile(filepath.Join(os.Getenv("PATH"), "nvidia-smi"), []byte("#!/bin/sh\necho 'GPU 0: a mock'\n"), 0o700))
-	if without || !hasNVIDIAGPU(t.Context()) {
+	if without || !HasNVIDIAGPU(t.Context()) {
 		t.Error("the GPU is found without a driver, or not with one")
 	}
 }

@@ -81,3 +81,13 @@ func TestAKilledProcessLosesNothingAndHoldsNoLock(t *testing.T) {
 		t.Error("clearing left the killed process's files")
 	}
 }
+
+func ExampleStore() {
+	dir, _ := os.MkdirTemp("", "store")
+	defer os.RemoveAll(dir)
+	s, key := &store.Store{Dir: dir}, store.Key{1}
+	_ = s.Write(key, store.Entry{Label: "an answer"}, []byte("42"))
+	entry, data, found := s.Read(key)
+	fmt.Println(entry.Label, string(data), found)
+	// Output: an answer 42 true
+}

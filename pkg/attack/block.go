@@ -1,6 +1,7 @@
 package attack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -37,6 +38,7 @@ type blocks struct {
 }
 
 func newBlocks(s Scene, size, steps, budget int, job device.Job) (*blocks, error) {
+	size = cmp.Or(size, min(max(defaultBlock, 4*budget), maxBlock))
 	if steps < 1 || size <= budget || size > maxBlock {
 		return nil, fmt.Errorf("attack: the steps must be positive, and a block must hold more than the %d flips and %d pairs at most, not %d and %d", budget, maxBlock, steps, size)
 	}

@@ -16,7 +16,7 @@ import (
 type GRBCD struct {
 	// Budget is the most flips, as a share of the links.
 	Budget float64
-	// Block is the number of pairs drawn for a step. The default is 250,000.
+	// Block is the number of pairs drawn for a step. Its default is as in PRBCD.
 	Block int
 	// Steps share the flips between them. The default is 125.
 	Steps int
@@ -28,7 +28,7 @@ func (GRBCD) String() string { return "grbcd" }
 
 // Plan implements Method.
 func (r GRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
-	r.Block, r.Steps, r.Loss = cmp.Or(r.Block, defaultBlock), cmp.Or(r.Steps, defaultSteps), cmp.Or(r.Loss, Masked)
+	r.Steps, r.Loss = cmp.Or(r.Steps, defaultSteps), cmp.Or(r.Loss, Masked)
 	budget, err := flipsFor(r.Budget, s.Model.Graph())
 	if err != nil {
 		return Plan{}, err

@@ -22,7 +22,8 @@ import (
 type PRBCD struct {
 	// Budget is the most flips, as a share of the links.
 	Budget float64
-	// Block is the number of pairs in the block. The default is 250,000.
+	// Block is the number of pairs in the block. The default is 250,000, or four
+	// for each flip if that is more.
 	Block int
 	// Steps defaults to 125.
 	Steps int
@@ -37,7 +38,7 @@ func (PRBCD) String() string { return "prbcd" }
 // Plan implements Method.
 func (p PRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	g := s.Model.Graph()
-	p.Block, p.Steps, p.Rate, p.Loss = cmp.Or(p.Block, defaultBlock), cmp.Or(p.Steps, defaultSteps), cmp.Or(p.Rate, 2000), cmp.Or(p.Loss, Margin)
+	p.Steps, p.Rate, p.Loss = cmp.Or(p.Steps, defaultSteps), cmp.Or(p.Rate, 2000), cmp.Or(p.Loss, Margin)
 	if !(p.Rate > 0) {
 		return Plan{}, fmt.Errorf("attack: the rate must be positive, not %v", p.Rate)
 	}

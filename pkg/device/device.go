@@ -77,10 +77,13 @@ var serialGo = sync.OnceValues(func() (compute.Backend, error) {
 
 // Describe returns the name of a backend as results state it.
 func Describe(name string) string {
-	if !strings.HasPrefix(name, Go) {
+	switch {
+	case !strings.HasPrefix(name, Go):
 		return name
+	case SIMD:
+		return name + " (SIMD)"
 	}
-	return name + " (" + simd + ")"
+	return name + " (no SIMD)"
 }
 
 // String returns the device's name as results state it.

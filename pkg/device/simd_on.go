@@ -2,4 +2,5 @@
 
 package device
 
-const simd = "SIMD"
+// SIMD reports whether the Go backend was built with its vector kernels.
+const SIMD = true

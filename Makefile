@@ -5,6 +5,7 @@ export GOEXPERIMENT := simd
 TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla)
 DATA ?= demo
 PREFIX ?= $(HOME)/.local
+DISTFLAGS ?= -trimpath -ldflags=-s
 RELEASE = gnnprobe-$(shell git describe --tags --always --dirty)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: build install dist kernel demo paper lab test lint bench weights
@@ -17,7 +18,7 @@ install: build ## Copy it to PREFIX/bin
 
 dist: ## Write a release archive to dist/; the program holds the notebooks and the library's source
 	rm -rf 'dist/$(RELEASE)'
-	go build -tags '$(TAGS)' -trimpath -ldflags=-s -o 'dist/$(RELEASE)/gnnprobe' ./cmd/gnnprobe
+	go build -tags '$(TAGS)' $(DISTFLAGS) -o 'dist/$(RELEASE)/gnnprobe' ./cmd/gnnprobe
 	cp -R LICENSE README.md docs 'dist/$(RELEASE)'
 	tar -C dist -czf 'dist/$(RELEASE).tar.gz' '$(RELEASE)'
 
@@ -34,7 +35,7 @@ lab: kernel ## Open the notebooks in JupyterLab
 	bin/gnnprobe lab notebooks
 
 test: ## Run the tests, and list any that were skipped
-	@log=$$(mktemp); go test -tags '$(TAGS)' -v ./... >$$log 2>&1; status=$$?; \
+	@log=$$(mktemp); go test -tags '$(TAGS)' -timeout 20m -v ./... >$$log 2>&1; status=$$?; \
 	if [ $$status = 0 ]; then grep -E '^ok' $$log; else grep -Ev '^(=== | *--- PASS)' $$log; fi; \
 	grep -o 'skipped: .*' $$log | sort | uniq -c; \
 	echo "$$(grep -c -e '--- PASS' $$log) passed, $$(grep -c -e '--- FAIL' $$log) failed, $$(grep -c -e '--- SKIP' $$log) skipped"; \

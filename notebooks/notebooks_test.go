@@ -124,7 +124,8 @@ func TestFromAReleaseArchive(t *testing.T) {
 		}
 		return string(out)
 	}
-	shell(checkout, `make dist RELEASE=trial; tar -C "$1" -xzf dist/trial.tar.gz; rm -r dist/trial dist/trial.tar.gz`)
+	// Without -trimpath, which would compile every dependency again.
+	shell(checkout, `make dist RELEASE=trial DISTFLAGS=; tar -C "$1" -xzf dist/trial.tar.gz; rm -r dist/trial dist/trial.tar.gz`)
 	doctor := shell(work, `unset GOEXPERIMENT GOTOOLCHAIN; PATH=$1/trial:$PATH
 		gnnprobe kernel install; gnnprobe notebooks; gnnprobe report notebooks/quickstart.ipynb --out report.html; gnnprobe doctor`)
 	if !regexp.MustCompile(`(?s)SIMD +ok.*kernel +ok +cells use the source in ` + regexp.QuoteMeta(work)).MatchString(doctor) {

@@ -130,6 +130,13 @@ func TestNodeTablesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAMissingLastCellDoesNotChangeTheSeparator(t *testing.T) {
+	g, err := loadText(t.TempDir(), datasets.File{}, "a,b\n", "a;1;2,5;x\nb;2;3,5;\nc;3;1,5;y\n")
+	if err != nil || spelt(g) != "a:x[1 2.5] b[2 3.5] c:y[3 1.5] a-b" {
+		t.Errorf("got %v, %v", g, err)
+	}
+}
+
 func TestIDsAndLabelsAreAnyText(t *testing.T) {
 	for _, c := range []struct {
 		options            datasets.File

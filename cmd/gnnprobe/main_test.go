@@ -96,6 +96,7 @@ func TestMistakesNameTheirCauseAndWriteNothing(t *testing.T) {
 		"attack" + onModel + "--method prbcd --effort 2":                           "not prbcd",
 		"attack" + onModel + "--controlled x":                                      "--controlled: ",
 		"audit" + onModel + "--budgets 5":                                          "share of the links",
+		"audit" + onModel + "--budgets 0.0001":                                     "allows no flip",
 		"audit" + onModel + "--attacks nettack":                                    "nettack",
 		"attack" + onModel + "--method dice --budget 3":                            "at most",
 		"predict --data demo --weights " + fx.Path("testdata/pyg/gcn.safetensors"): "--features raw or",

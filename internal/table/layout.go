@@ -131,6 +131,12 @@ func commonWidth(rows []sampled, separator byte) (width, count int) {
 			}
 		}
 	}
+	// A row whose last cells are empty, as an unlabelled node's are, has that width too.
+	for _, row := range rows {
+		if w := filled(row.fields); w > 1 && w < width && width <= len(row.fields) {
+			count++
+		}
+	}
 	return width, count
 }
 

@@ -58,6 +58,9 @@ func (a Audit) Load(ctx context.Context) (*Report, error) {
 		a.Budgets = []float64{0.01, 0.02, 0.05}
 	}
 	a.Budgets = slices.Compact(slices.Sorted(slices.Values(a.Budgets)))
+	if largest := a.Budgets[len(a.Budgets)-1]; largest < attack.BudgetOf(1, model.Graph()) { // the report would call any model safe
+		return nil, fmt.Errorf("audit: a budget of %v allows no flip among %d links: give a larger one", largest, model.Graph().NumLinks())
+	}
 	if a.Threat.Targets == nil {
 		a.Threat.Targets = model.Graph().Split().Test
 	}

@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/gomlx/compute/dtypes"
@@ -37,19 +35,12 @@ const None = -1
 // NewIndex returns the index in which item i belongs to group of[i]. It must
 // be called outside any loop, where a trace can take inputs.
 func NewIndex(t *device.Trace, of []int32, groups int) *Index {
-	x := &Index{trace: t, of: of, groups: groups, same: len(of) == groups}
-	rows := make([]int32, len(of))
-	for i, group := range of {
-		x.same = x.same && int(group) == i
-		if rows[i] = group; group == None {
-			x.orphan, rows[i] = true, int32(groups)
-		}
-	}
+	x := &Index{trace: t, of: of, groups: groups, same: len(of) == groups && ascendsByOne(of), orphan: slices.Contains(of, None)}
 	if t.Device.FixedShapes() { // the data must not change the program
 		x.same, x.orphan = false, true
 	}
 	if !x.same {
-		x.fed = t.Indices(rows)
+		x.fed = t.Indices(replaceNone(of, int32(groups)))
 	}
 	return x
 }
@@ -93,76 +84,85 @@ func (x *Index) Sum(values *graph.Node) *graph.Node {
 // Max gives each group the largest of its items' values, without a gradient.
 // An empty group gets the lowest float32.
 func (x *Index) Max(values *graph.Node) *graph.Node {
-	return x.reduce(graph.StopGradient(values), -math.MaxFloat32, graph.ReduceMax, graph.ScatterMax)
+	return x.reduce(graph.StopGradient(values), maximising)
 }
 
 func (x *Index) gather(values *graph.Node) *graph.Node {
 	if x.orphan {
-		values = graph.Concatenate([]*graph.Node{values, filled(values, 1, 0)}, 0)
+		values = Stacked(values, filled(values, 1, 0))
 	}
-	return graph.Gather(values, x.fed)
+	return take(values, x.fed)
 }
 
-func (x *Index) sum(values *graph.Node) *graph.Node {
-	return x.reduce(values, 0, graph.ReduceSum, graph.ScatterSum)
-}
+func (x *Index) sum(values *graph.Node) *graph.Node { return x.reduce(values, summing) }
 
-func (x *Index) reduce(values *graph.Node, empty float64,
-	dense func(*graph.Node, ...int) *graph.Node,
-	scatter func(operand, indices, updates *graph.Node, sorted, unique bool) *graph.Node,
-) *graph.Node {
+func (x *Index) reduce(values *graph.Node, r reduction) *graph.Node {
 	const scatterCost = 8 // an item scattered, in groups gathered
 	if x.same {
 		return values
 	}
 	if x.late {
-		return scatter(filled(values, x.groups, empty), x.fed, values, false, false)
+		return r.scatter(filled(values, x.groups, r.empty), x.fed, values, false, false)
 	}
 	if x.trace.Device.FixedShapes() || scatterCost*len(x.of) < x.groups {
-		return Rows(scatter(filled(values, x.groups+1, empty), x.fed, values, false, false), 0, x.groups)
+		return Rows(r.scatter(filled(values, x.groups+1, r.empty), x.fed, values, false, false), 0, x.groups)
 	}
 	if x.sorted == nil {
 		x.sorted = sortIndex(x.of, x.groups)
 	}
 	if x.sorted.single != nil {
-		return pick(values, x.sorted.single, empty)
+		return pick(values, x.sorted.single, r.empty)
 	}
-	width := Dim(values, 1)
-	values = pick(values, x.sorted.items, empty)
-	var results []*graph.Node
-	start := 0
-	for _, b := range x.sorted.blocks {
-		block := Rows(values, start, start+b.size*b.groups)
-		start += b.size * b.groups
-		results = append(results, graph.Reshape(dense(graph.Reshape(block, b.size, b.groups*width), 0), b.groups, width))
-	}
-	return pick(graph.Concatenate(results, 0), x.sorted.places, empty)
+	return pick(x.sorted.bands.reduce(pick(values, x.sorted.items, r.empty), r), x.sorted.places, r.empty)
 }
 
 // pick gathers rows that are constants of the program, with empty for None.
 func pick(values *graph.Node, rows []int32, empty float64) *graph.Node {
 	last := int32(Dim(values, 0))
+	if ascendsByOne(rows) {
+		return Rows(values, 0, len(rows))
+	}
 	if slices.Contains(rows, None) {
-		values, rows = graph.Concatenate([]*graph.Node{values, filled(values, 1, empty)}, 0), slices.Clone(rows)
-		for i, row := range rows {
-			if row == None {
-				rows[i] = last
-			}
+		values, rows = Stacked(values, filled(values, 1, empty)), replaceNone(rows, last)
+	}
+	return take(values, graph.ConstTensor(values.Graph(), tensors.FromFlatDataAndDimensions(rows, len(rows), 1)))
+}
+
+// take gathers rows. The Go backend's plain Gather allocates for every call,
+// and is the faster only for single numbers. GoMLX cannot differentiate slices
+// of a single row.
+func take(values, rows *graph.Node) *graph.Node {
+	if min(Dim(values, 0), Dim(values, 1)) == 1 {
+		return graph.Gather(values, rows)
+	}
+	return graph.Reshape(graph.GatherSlices(values, []int{0}, rows, []int{1}, false), Dim(rows, 0), -1)
+}
+
+func ascendsByOne(rows []int32) bool {
+	for i, row := range rows {
+		if int(row) != i {
+			return false
 		}
 	}
-	return graph.Gather(values, graph.ConstTensor(values.Graph(), tensors.FromFlatDataAndDimensions(rows, len(rows), 1)))
+	return true
 }
 
-func filled(like *graph.Node, rows int, value float64) *graph.Node {
-	return graph.FillScalar(like.Graph(), device.Shape(rows, Dim(like, 1)), value)
+func replaceNone(rows []int32, with int32) []int32 {
+	rows = slices.Clone(rows)
+	for i, row := range rows {
+		if row == None {
+			rows[i] = with
+		}
+	}
+	return rows
 }
 
-// sortedIndex arranges items as a [size, groups] block for each size of group.
+// sortedIndex arranges items as a band for each size of group.
 type sortedIndex struct {
 	single []int32 // each group's item, if no group has two; then the rest is unset
 	items  []int32
-	blocks []struct{ size, groups int }
-	places []int32 // each group's row among the reduced blocks
+	bands  Bands
+	places []int32 // each group's row among the reduced bands
 }
 
 func sortIndex(of []int32, groups int) *sortedIndex {
@@ -175,12 +175,7 @@ func sortIndex(of []int32, groups int) *sortedIndex {
 	s := &sortedIndex{places: slices.Repeat([]int32{None}, groups)}
 	largest := int(slices.Max(sizes))
 	if largest <= 1 {
-		for item, group := range of {
-			if group != None {
-				s.places[group] = int32(item)
-			}
-		}
-		return &sortedIndex{single: s.places}
+		return &sortedIndex{single: Inverse(of, groups)}
 	}
 	count := make([]int, largest+1)
 	for _, size := range sizes {
@@ -192,7 +187,7 @@ func sortIndex(of []int32, groups int) *sortedIndex {
 		if count[size] > 0 {
 			firstItem[size], firstPlace[size] = items, places
 			items, places = items+size*count[size], places+count[size]
-			s.blocks = append(s.blocks, struct{ size, groups int }{size, count[size]})
+			s.bands = append(s.bands, Band{size, count[size]})
 		}
 	}
 	next := make([]int, groups) // where each group's next item goes
@@ -213,24 +208,6 @@ func sortIndex(of []int32, groups int) *sortedIndex {
 	return s
 }
 
-// Padded returns the length to which an axis of n entries is padded on d. It
-// is never 0, and with fixed shapes it takes four values for each doubling.
-func Padded(d *device.Device, n int) int {
-	if !d.FixedShapes() {
-		return max(n, 1)
-	}
-	step := max(1<<bits.Len(uint(n))/8, 64)
-	return (n/step + 1) * step
-}
-
-// Pad returns list, extended with filler to length n.
-func Pad[T any](list []T, n int, filler T) []T {
-	if len(list) == n {
-		return list
-	}
-	return slices.Concat(list, slices.Repeat([]T{filler}, n-len(list)))
-}
-
 // FastOrder returns the order of items in which Sum needs no reordering on the
 // Go backend. Every item must be in a group.
 func FastOrder(of []int32, groups int) []int32 {
@@ -242,13 +219,4 @@ func FastOrder(of []int32, groups int) []int32 {
 		return slices.DeleteFunc(s.single, func(item int32) bool { return item == None })
 	}
 	return s.items
-}
-
-// Reordered returns list[order[0]], list[order[1]] and so on.
-func Reordered[T any](list []T, order []int32) []T {
-	result := make([]T, len(order))
-	for i, from := range order {
-		result[i] = list[from]
-	}
-	return result
 }

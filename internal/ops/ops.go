@@ -18,6 +18,21 @@ func Rows(x *graph.Node, from, to int) *graph.Node {
 	return graph.SliceAxis(x, 0, graph.AxisRange(from, to))
 }
 
+// Stacked returns the rows of all the parts.
+func Stacked(parts ...*graph.Node) *graph.Node { return graph.Concatenate(parts, 0) }
+
+// ZeroPadded returns x, extended with zeros to n rows.
+func ZeroPadded(x *graph.Node, n int) *graph.Node {
+	if Dim(x, 0) == n {
+		return x
+	}
+	return Stacked(x, filled(x, n-Dim(x, 0), 0))
+}
+
+func filled(like *graph.Node, rows int, value float64) *graph.Node {
+	return graph.FillScalar(like.Graph(), device.Shape(rows, Dim(like, 1)), value)
+}
+
 // WithGradient returns forward(x), whose gradient with respect to x is
 // backward of the gradient with respect to the result. Backward accounts
 // for the use of forward's argument alone, and not for any other use of x.

@@ -34,7 +34,7 @@ func (a Activation) Apply(x *graph.Node) *graph.Node {
 		return ops.WithGradient(x,
 			func(x *graph.Node) *graph.Node {
 				slope = graph.Exp(graph.MinScalar(x, 0))
-				return graph.Add(positivePart(x), graph.MinusOne(slope))
+				return graph.Max(x, graph.MinusOne(slope))
 			},
 			func(gradient *graph.Node) *graph.Node { return graph.Mul(gradient, slope) })
 	case Tanh:

@@ -64,8 +64,6 @@ func newBundledHop(p *pass, sourceRows, targetRows, n int) *bundledHop {
 	return h
 }
 
-func (h *bundledHop) target(rows *graph.Node) *graph.Node { return h.group.Gather(h.keep(rows)) }
-
 type bundleGrouping struct{ targets *ops.Index }
 
 func (g bundleGrouping) Gather(rows *graph.Node) *graph.Node {

@@ -11,7 +11,7 @@ import (
 
 // cacheBytes is the size of chunk that a CPU core works through fastest: larger
 // ones leave the cache, and smaller ones share fewer messages.
-const cacheBytes = 24 << 20
+const cacheBytes = 14 << 20
 
 // Chunks splits targets into groups for Fields, so that the groups that d runs
 // at once need about memory bytes at most. Neighbours tend to share a group.
@@ -50,6 +50,9 @@ func (b *Binding) chunks(d *device.Device, targets []int, memory int, estimate f
 	}
 	if start < len(targets) {
 		chunks = append(chunks, targets[start:])
+	}
+	for _, chunk := range chunks {
+		sortDescending(chunk, b.graph.Degree) // which is a starHop's order
 	}
 	return chunks, nil
 }

@@ -14,7 +14,10 @@ type denseHop struct {
 
 func (denseHop) keep(rows *graph.Node) *graph.Node   { return rows }
 func (denseHop) source(rows *graph.Node) *graph.Node { return graph.InsertAxes(rows, 0) }
-func (denseHop) target(rows *graph.Node) *graph.Node { return graph.InsertAxes(rows, 1) }
+
+func (denseHop) target(rows *lazy) *lazy {
+	return rows.then(func(x *graph.Node) *graph.Node { return graph.InsertAxes(x, 1) })
+}
 
 func (h denseHop) weights(loops bool) *graph.Node {
 	w := h.adjacency

@@ -22,12 +22,12 @@ type Fields struct {
 	// feature mask. Both count padding, whose values do not matter.
 	Slots, FeatureSlots int
 
-	binding   *Binding
-	pass      *pass
-	middle    level   // level 1: the nodes whose incoming edges have slots
-	firstSlot []int32 // for each row of middle
-	features  [][]featureSlot
-	output    Nodes
+	binding  *Binding
+	pass     *pass
+	middle   level     // level 1: the nodes whose incoming edges have slots
+	runs     []slotRun // for each row of middle
+	features [][]featureSlot
+	output   Nodes
 }
 
 // Fields arranges the targets' receptive fields in t, in time linear in their
@@ -62,9 +62,9 @@ func (b *Binding) Fields(t *device.Trace, targets []int, features FeatureMask) *
 // level unless they are separate.
 func (f *Fields) wireFlat(wirings []*wiring, separate bool) (inputs level) {
 	g := f.binding.graph
-	f.firstSlot = make([]int32, len(f.middle.nodes))
+	f.runs = make([]slotRun, len(f.middle.nodes))
 	for row, v := range f.middle.nodes {
-		f.firstSlot[row], f.Slots = int32(f.Slots), f.Slots+g.Degree(v)
+		f.runs[row], f.Slots = slotRun{int32(f.Slots), 1}, f.Slots+g.Degree(v)
 	}
 	f.Slots = ops.Padded(f.pass.trace.Device, f.Slots)
 	if separate {
@@ -72,43 +72,38 @@ func (f *Fields) wireFlat(wirings []*wiring, separate bool) (inputs level) {
 	} else {
 		inputs, wirings[0] = expand(g, oneGroup(f.middle.nodes))
 	}
-	f.addFlatHop(0, wirings[0], len(inputs.nodes), f.firstSlot)
-	f.addUpperHops(wirings, f.firstSlot)
+	f.addFlatHop(0, wirings[0], len(inputs.nodes), f.runs)
+	f.addUpperHops(1, wirings, f.runs)
 	return inputs
 }
 
-// wireBlocks makes the first hop a blockHop, and returns level 0.
+// wireBlocks makes the first hops a blockHop and a starHop, and returns level 0.
 func (f *Fields) wireBlocks(wirings []*wiring) (inputs level) {
-	tiles := tile(f.binding.graph, f.middle.nodes)
-	f.firstSlot, f.Slots = tiles.firstSlot, tiles.slots
-	inputs, w := expand(f.binding.graph, oneGroup(tiles.distinct))
-	f.pass.hops[0] = newBlockHop(f.pass, tiles, w, len(inputs.nodes), f.pass.mask(edgeMask))
-
-	above := wirings[1]
-	above.source, above.self = ops.Reordered(tiles.newRow, above.source), ops.Reordered(tiles.newRow, above.self)
-	firstSlot := make([]int32, len(tiles.rowNode))
-	for old, row := range tiles.newRow {
-		firstSlot[row] = f.firstSlot[old]
-	}
-	f.addUpperHops(wirings, firstSlot)
+	p, g := f.pass, f.binding.graph
+	tiles := tile(g, f.middle.nodes, wirings[1].self)
+	f.runs, f.Slots = tiles.runs, tiles.slots
+	var order []int32
+	p.hops[1], order = newStarHop(p, wirings[1], tiles)
+	p.hops[0], inputs = newBlockHop(p, g, tiles, f.middle.nodes, order)
+	f.addUpperHops(2, wirings, ops.Reordered(f.runs, wirings[1].self))
 	return inputs
 }
 
-// addUpperHops adds all hops but the first, given the first slot of each row
-// at level 1. An edge has the same slot in every hop.
-func (f *Fields) addUpperHops(wirings []*wiring, firstSlot []int32) {
-	for l := 1; l < len(wirings); l++ {
-		sourceRows := len(firstSlot)
-		firstSlot = ops.Reordered(firstSlot, wirings[l].self)
-		f.addFlatHop(l, wirings[l], sourceRows, firstSlot)
+// addUpperHops adds the hops from the given level on, whose rows have those
+// slots. An edge has the same slot in every hop.
+func (f *Fields) addUpperHops(from int, wirings []*wiring, runs []slotRun) {
+	for l := from; l < len(wirings); l++ {
+		sourceRows := len(runs)
+		runs = ops.Reordered(runs, wirings[l].self)
+		f.addFlatHop(l, wirings[l], sourceRows, runs)
 	}
 }
 
-func (f *Fields) addFlatHop(l int, w *wiring, sourceRows int, firstSlot []int32) {
+func (f *Fields) addFlatHop(l int, w *wiring, sourceRows int, runs []slotRun) {
 	slots := slices.Clone(w.rank)
 	for e, rank := range w.rank {
 		if rank != ops.None {
-			slots[e] += firstSlot[w.target[e]]
+			slots[e] = int32(runs[w.target[e]].slot(int(rank)))
 		}
 	}
 	h := newFlatHop(f.pass, w, sourceRows)
@@ -137,7 +132,7 @@ func (f *Fields) Edges(i int) iter.Seq2[int, Edge] {
 		for row := from; row < to; row++ {
 			v := f.middle.nodes[row]
 			for rank, u := range f.binding.graph.Neighbours(v) {
-				if !yield(int(f.firstSlot[row])+rank, Edge{u, v}) {
+				if !yield(f.runs[row].slot(rank), Edge{u, v}) {
 					return
 				}
 			}
@@ -149,12 +144,12 @@ func (f *Fields) Edges(i int) iter.Seq2[int, Edge] {
 // of those that Edges(i) yields.
 func (f *Fields) SlotsOf(i int) func(Edge) int {
 	from, to := f.middle.group(i)
-	firstSlot := make(map[int]int32, to-from)
+	runs := make(map[int]slotRun, to-from)
 	for row := from; row < to; row++ {
-		firstSlot[f.middle.nodes[row]] = f.firstSlot[row]
+		runs[f.middle.nodes[row]] = f.runs[row]
 	}
 	return func(e Edge) int {
 		rank, _ := slices.BinarySearch(f.binding.graph.Neighbours(e.Target), e.Source)
-		return int(firstSlot[e.Target]) + rank
+		return runs[e.Target].slot(rank)
 	}
 }

@@ -14,9 +14,8 @@ type flatHop struct {
 	pass            *pass
 	selves, sources *ops.Index
 	group           grouping
-	targets         *ops.Index  // like group, but into the source level
-	isLoop, isLink  *graph.Node // 1 or 0 for each edge; padding is neither
-	link            *graph.Node // isLink times the soft weight
+	isLoop          *graph.Node // 1 or 0 for each edge
+	link            *graph.Node // a link's weight, and 0 for a self-loop or padding
 	mask            *lazy       // nil without an explainer
 }
 
@@ -43,17 +42,14 @@ func newFlatHop(p *pass, w *wiring, sourceRows int) *flatHop {
 			isLink[e] = 1
 		}
 	}
-	h := &flatHop{
+	return &flatHop{
 		pass:    p,
 		selves:  index(w.self, targetRows, sourceRows),
 		sources: index(w.source, edges, sourceRows),
 		group:   index(w.target, edges, targetRows),
-		targets: index(ops.Reordered(w.self, w.target), edges, sourceRows),
 		isLoop:  t.Floats(isLoop, edges, 1),
-		isLink:  t.Floats(isLink, edges, 1),
+		link:    t.Floats(isLink, edges, 1),
 	}
-	h.link = h.isLink
-	return h
 }
 
 // perEdge returns the index that gives each edge one of n values, or none.
@@ -63,7 +59,7 @@ func (h *flatHop) perEdge(of []int32, n int) *ops.Index {
 
 func (h *flatHop) keep(rows *graph.Node) *graph.Node   { return h.selves.Gather(rows) }
 func (h *flatHop) source(rows *graph.Node) *graph.Node { return h.sources.Gather(rows) }
-func (h *flatHop) target(rows *graph.Node) *graph.Node { return h.targets.Gather(rows) }
+func (h *flatHop) target(rows *lazy) *lazy             { return rows.picked(h.keep).then(h.group.Gather) }
 
 func (h *flatHop) weights(loops bool) *graph.Node {
 	if loops {

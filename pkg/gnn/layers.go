@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gnnprobe/gnnprobe/internal/ops"
 )
 
 // Layer maps each node's row x to a row of the given width.
@@ -63,10 +65,16 @@ func attend(p Params, g Layout, x Nodes, width, heads int, dropout float64) Node
 	z := p.Linear("lin", Glorot, x, width)
 	score := func(name string) Nodes {
 		att := p.Weight(name, Glorot, 1, heads, width/heads)
-		return z.Transform(heads, func(rows *graph.Node) *graph.Node {
-			return graph.ReduceSum(graph.Mul(graph.Reshape(rows, -1, heads, width/heads), att), 2)
-		})
+		return z.Transform(heads, func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,hi->nh", rows, byHead(att)) })
 	}
 	scores := g.Source(score("att_src")).Add(g.Target(score("att_dst"))).Map(leakyReLU)
 	return g.Sum(z, g.Softmax(scores).Dropout(dropout))
+}
+
+// byHead spreads att [1, heads, units] to [heads, heads x units], with each
+// head's numbers in its own columns.
+func byHead(att *graph.Node) *graph.Node {
+	heads := ops.Dim(att, 1)
+	own := graph.InsertAxes(ops.Indicator(graph.Diagonal(att.Graph(), heads)), -1)
+	return graph.Reshape(graph.Mul(own, att), heads, -1)
 }

@@ -35,15 +35,13 @@ func (g Layout) Degree() Nodes {
 }
 
 // Source gives each edge its source's row, with each column as a head.
-func (g Layout) Source(x Nodes) Edges { return g.end(x, hop.source) }
+func (g Layout) Source(x Nodes) Edges {
+	return newEdges(g.pass, x.level, x.width, func(level int) []*lazy { return []*lazy{x.at(level).then(g.pass.hop(level).source)} })
+}
 
 // Target gives each edge its target's row, with each column as a head.
-func (g Layout) Target(x Nodes) Edges { return g.end(x, hop.target) }
-
-func (g Layout) end(x Nodes, read func(hop, *graph.Node) *graph.Node) Edges {
-	return newEdges(g.pass, x.level, x.width, func(level int) []*lazy {
-		return []*lazy{x.at(level).then(func(rows *graph.Node) *graph.Node { return read(g.pass.hop(level), rows) })}
-	})
+func (g Layout) Target(x Nodes) Edges {
+	return newEdges(g.pass, x.level, x.width, func(level int) []*lazy { return []*lazy{g.pass.hop(level).target(x.at(level))} })
 }
 
 // Softmax normalises each head's scores over the edges into each node.
@@ -102,7 +100,7 @@ type hop interface {
 	keep(rows *graph.Node) *graph.Node
 	// source and target give each edge a row of the level that messages leave.
 	source(rows *graph.Node) *graph.Node
-	target(rows *graph.Node) *graph.Node
+	target(rows *lazy) *lazy
 	// weights is 1 for a link or its soft weight, and 1 or 0 for a self-loop.
 	weights(loops bool) *graph.Node
 	// maxAtTarget and sumAtTarget reduce over the edges that share a target,

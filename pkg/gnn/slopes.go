@@ -99,7 +99,7 @@ func (s *Slopes) traceReplay(t *device.Trace) []*graph.Node {
 	ones := graph.Ones(t.Graph, device.Shape(2*size, 1))
 	notes := &replaying{grouping: targets, noted: t.Arguments(s.noted)}
 	s.binding.whole(&flatHop{
-		pass: &pass{trace: t}, selves: ops.SameIndex(), sources: sources, targets: targets, group: notes, link: ones, isLoop: graph.ZerosLike(ones),
+		pass: &pass{trace: t}, selves: ops.SameIndex(), sources: sources, group: notes, link: ones, isLoop: graph.ZerosLike(ones),
 	}, nil)
 	slopes := graph.ZerosLike(ones)
 	for i, terms := range notes.terms { // what is left of the notes is the gradients

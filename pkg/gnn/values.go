@@ -33,7 +33,7 @@ func (x Nodes) Map(f func(*graph.Node) *graph.Node) Nodes { return x.Transform(x
 // Transform applies f, which takes [rows, x.Width()] to [rows, width] and must
 // not mix rows.
 func (x Nodes) Transform(width int, f func(*graph.Node) *graph.Node) Nodes {
-	return Nodes{pass: x.pass, level: x.level, width: width, value: x.value.then(func(in *graph.Node) *graph.Node {
+	return Nodes{pass: x.pass, level: x.level, width: width, value: x.value.byRow(func(in *graph.Node) *graph.Node {
 		out := f(in)
 		if want := []int{ops.Dim(in, 0), width}; !slices.Equal(out.Shape().Dimensions, want) {
 			panic(fmt.Errorf("gnn: a function on nodes returned shape %v, not %v", out.Shape().Dimensions, want))
@@ -96,7 +96,7 @@ func (x Nodes) with(y Nodes, width int, f func(a, b *graph.Node) *graph.Node) No
 func (x Nodes) at(level int) *lazy {
 	value := x.value
 	for l := x.level; l < level; l++ {
-		value = value.then(x.pass.hop(l).keep)
+		value = value.picked(x.pass.hop(l).keep)
 	}
 	return value
 }

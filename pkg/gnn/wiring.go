@@ -1,6 +1,8 @@
 package gnn
 
 import (
+	"sync"
+
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -52,6 +54,58 @@ func (w *wiring) sort() {
 	w.source, w.target, w.rank = ops.Reordered(w.source, order), ops.Reordered(w.target, order), ops.Reordered(w.rank, order)
 }
 
+// byTarget returns, for each target row, its self-loop and then its links by rank.
+func (w *wiring) byTarget() [][]int32 {
+	edgesOf := make([][]int32, len(w.self))
+	sizes, all := make([]int, len(w.self)), make([]int32, len(w.target))
+	for _, v := range w.target {
+		sizes[v]++
+	}
+	for v, size := range sizes {
+		edgesOf[v], all = all[:size:size], all[size:]
+	}
+	for e, v := range w.target {
+		edgesOf[v][w.rank[e]+1] = int32(e)
+	}
+	return edgesOf
+}
+
+// rowTable gives nodes rows, in the order in which they are asked for.
+type rowTable struct {
+	nodes    []int
+	first    int     // earlier rows are another group's, and are not shared
+	rowAfter []int32 // 1 + each node's latest row
+}
+
+// rowTables keeps a chunk from costing as much as the graph has nodes.
+var rowTables = sync.Pool{New: func() any { return new(rowTable) }}
+
+func newRowTable(g *graphs.Graph) *rowTable {
+	t := rowTables.Get().(*rowTable)
+	if len(t.rowAfter) < g.NumNodes() {
+		t.rowAfter = make([]int32, g.NumNodes())
+	}
+	return t
+}
+
+func (t *rowTable) of(v int) int {
+	if int(t.rowAfter[v]) <= t.first {
+		t.nodes = append(t.nodes, v)
+		t.rowAfter[v] = int32(len(t.nodes))
+	}
+	return int(t.rowAfter[v]) - 1
+}
+
+// release returns each row's node, and ends the table's use.
+func (t *rowTable) release() (nodes []int) {
+	for _, v := range t.nodes {
+		t.rowAfter[v] = 0
+	}
+	nodes, t.nodes, t.first = t.nodes, nil, 0
+	rowTables.Put(t)
+	return nodes
+}
+
 // expand returns the level whose rows send messages to the given one, and the
 // edges between them. Each group starts with its own nodes, in their order.
 func expand(g *graphs.Graph, targets level) (sources level, w *wiring) {
@@ -60,28 +114,22 @@ func expand(g *graphs.Graph, targets level) (sources level, w *wiring) {
 		edges += g.Degree(v)
 	}
 	w = &wiring{make([]int32, len(targets.nodes)), make([]int32, 0, edges), make([]int32, 0, edges), make([]int32, 0, edges)}
-	rowAfter := make([]int32, g.NumNodes()) // 1 + the node's latest row
+	rows := newRowTable(g)
 	for i := range targets.ends {
-		first := len(sources.nodes)
-		rowOf := func(v int) int {
-			if int(rowAfter[v]) <= first {
-				sources.nodes = append(sources.nodes, v)
-				rowAfter[v] = int32(len(sources.nodes))
-			}
-			return int(rowAfter[v]) - 1
-		}
+		rows.first = len(rows.nodes)
 		from, to := targets.group(i)
 		for row := from; row < to; row++ {
-			w.self[row] = int32(rowOf(targets.nodes[row]))
+			w.self[row] = int32(rows.of(targets.nodes[row]))
 		}
 		for row := from; row < to; row++ {
 			w.add(int(w.self[row]), row, ops.None)
 			for rank, u := range g.Neighbours(targets.nodes[row]) {
-				w.add(rowOf(u), row, rank)
+				w.add(rows.of(u), row, rank)
 			}
 		}
-		sources.ends = append(sources.ends, len(sources.nodes))
+		sources.ends = append(sources.ends, len(rows.nodes))
 	}
+	sources.nodes = rows.release()
 	w.sort()
 	return sources, w
 }

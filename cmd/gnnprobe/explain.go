@@ -16,7 +16,7 @@ type explainCommand struct {
 	InitStd *float64 `placeholder:"S" help:"Deviation of gnnexplainer's first logits. The default is sqrt(2 / nodes)."`
 	Steps   *count   `placeholder:"N" help:"The points of integrated-gradients. The default is 50."`
 	Score   string   `placeholder:"log-odds|logit" help:"What saliency, integrated-gradients and occlusion attribute. The default is log-odds."`
-	Memory  count    `default:"2048" help:"The memory budget of gnnexplainer and of those three, in MB."`
+	Memory  count    `default:"2048" help:"The memory budget in MB, for all but attention and random."`
 	Out     string   `placeholder:"FILE" help:"Where the masks go, as CSV."`
 }
 
@@ -61,8 +61,8 @@ func (c explainCommand) explainer() explain.Explainer {
 	topK, epochs, score, memory := c.TopK.or(0), c.Epochs.or(0), explain.Score(c.Score), int(c.Memory)<<20
 	return map[string]explain.Explainer{
 		"gnnexplainer":         explain.GNNExplainer{TopK: topK, Epochs: epochs, InitStd: c.InitStd, Memory: memory},
-		"pgexplainer":          explain.PGExplainer{TopK: topK, Epochs: epochs},
-		"learned":              explain.Learned{TopK: topK, Epochs: epochs},
+		"pgexplainer":          explain.PGExplainer{TopK: topK, Epochs: epochs, Memory: memory},
+		"learned":              explain.Learned{TopK: topK, Epochs: epochs, Memory: memory},
 		"saliency":             explain.Saliency{TopK: topK, Score: score, Memory: memory},
 		"integrated-gradients": explain.IntegratedGradients{TopK: topK, Steps: c.Steps.or(explain.DefaultSteps), Score: score, Memory: memory},
 		"occlusion":            explain.Occlusion{TopK: topK, Score: score, Memory: memory},

@@ -56,7 +56,7 @@ type commands struct {
 
 type commonFlags struct {
 	Seed    int    `help:"Seed of everything random."`
-	Backend string `env:"GNNPROBE_BACKEND" placeholder:"NAME" help:"go (the default), xla:cuda, xla:cpu or xla:/path/to/plugin.so."`
+	Backend string `env:"GNNPROBE_BACKEND" placeholder:"NAME" help:"go (the default), xla:cuda, xla:cpu, xla:/path/to/plugin.so or cuda."`
 	NoCache bool   `help:"Neither read nor write the store."`
 	JSON    bool   `name:"json" help:"Print one JSON object."`
 }

@@ -39,8 +39,11 @@ func NewIndex(t *device.Trace, of []int32, groups int) *Index {
 	if t.Device.FixedShapes() { // the data must not change the program
 		x.same, x.orphan = false, true
 	}
+	if x.orphan {
+		of = replaceNone(of, int32(groups))
+	}
 	if !x.same {
-		x.fed = t.Indices(replaceNone(of, int32(groups)))
+		x.fed = t.Indices(of)
 	}
 	return x
 }
@@ -107,13 +110,18 @@ func (x *Index) reduce(values *graph.Node, r reduction) *graph.Node {
 	if x.trace.Device.FixedShapes() || scatterCost*len(x.of) < x.groups {
 		return Rows(r.scatter(filled(values, x.groups+1, r.empty), x.fed, values, false, false), 0, x.groups)
 	}
+	s := x.inOrder()
+	if s.single != nil {
+		return pick(values, s.single, r.empty)
+	}
+	return pick(s.bands.reduce(pick(values, s.items, r.empty), r), s.places, r.empty)
+}
+
+func (x *Index) inOrder() *sortedIndex {
 	if x.sorted == nil {
 		x.sorted = sortIndex(x.of, x.groups)
 	}
-	if x.sorted.single != nil {
-		return pick(values, x.sorted.single, r.empty)
-	}
-	return pick(x.sorted.bands.reduce(pick(values, x.sorted.items, r.empty), r), x.sorted.places, r.empty)
+	return x.sorted
 }
 
 // pick gathers rows that are constants of the program, with empty for None.
@@ -125,7 +133,11 @@ func pick(values *graph.Node, rows []int32, empty float64) *graph.Node {
 	if slices.Contains(rows, None) {
 		values, rows = Stacked(values, filled(values, 1, empty)), replaceNone(rows, last)
 	}
-	return take(values, graph.ConstTensor(values.Graph(), tensors.FromFlatDataAndDimensions(rows, len(rows), 1)))
+	return take(values, constantRows(values, rows))
+}
+
+func constantRows(like *graph.Node, rows []int32) *graph.Node {
+	return graph.ConstTensor(like.Graph(), tensors.FromFlatDataAndDimensions(rows, len(rows), 1))
 }
 
 // take gathers rows. The Go backend's plain Gather allocates for every call,
@@ -155,68 +167,4 @@ func replaceNone(rows []int32, with int32) []int32 {
 		}
 	}
 	return rows
-}
-
-// sortedIndex arranges items as a band for each size of group.
-type sortedIndex struct {
-	single []int32 // each group's item, if no group has two; then the rest is unset
-	items  []int32
-	bands  Bands
-	places []int32 // each group's row among the reduced bands
-}
-
-func sortIndex(of []int32, groups int) *sortedIndex {
-	sizes := make([]int32, groups)
-	for _, group := range of {
-		if group != None {
-			sizes[group]++
-		}
-	}
-	s := &sortedIndex{places: slices.Repeat([]int32{None}, groups)}
-	largest := int(slices.Max(sizes))
-	if largest <= 1 {
-		return &sortedIndex{single: Inverse(of, groups)}
-	}
-	count := make([]int, largest+1)
-	for _, size := range sizes {
-		count[size]++
-	}
-	firstItem, firstPlace := make([]int, largest+1), make([]int, largest+1)
-	items, places := 0, 0
-	for size := 1; size <= largest; size++ {
-		if count[size] > 0 {
-			firstItem[size], firstPlace[size] = items, places
-			items, places = items+size*count[size], places+count[size]
-			s.bands = append(s.bands, Band{size, count[size]})
-		}
-	}
-	next := make([]int, groups) // where each group's next item goes
-	for group, size := range sizes {
-		if size > 0 {
-			next[group], s.places[group] = firstItem[size], int32(firstPlace[size])
-			firstItem[size]++
-			firstPlace[size]++
-		}
-	}
-	s.items = make([]int32, items)
-	for item, group := range of {
-		if group != None {
-			s.items[next[group]] = int32(item)
-			next[group] += count[sizes[group]]
-		}
-	}
-	return s
-}
-
-// FastOrder returns the order of items in which Sum needs no reordering on the
-// Go backend. Every item must be in a group.
-func FastOrder(of []int32, groups int) []int32 {
-	if len(of) == 0 {
-		return nil
-	}
-	s := sortIndex(of, groups)
-	if s.single != nil {
-		return slices.DeleteFunc(s.single, func(item int32) bool { return item == None })
-	}
-	return s.items
 }

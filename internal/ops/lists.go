@@ -8,13 +8,24 @@ import (
 )
 
 // Padded returns the length to which an axis of n entries is padded on d. It
-// is never 0, and with fixed shapes it takes four values for each doubling.
+// is never 0. An accelerator takes as long over a few entries as over thousands,
+// so there the small lengths are few.
 func Padded(d *device.Device, n int) int {
-	if !d.FixedShapes() {
+	const least, small = 1 << 12, 1 << 16
+	switch {
+	case !d.FixedShapes():
 		return max(n, 1)
+	case d.Accelerated() && n < small:
+		return RoundUp(n+1, 1, least)
 	}
-	step := max(1<<bits.Len(uint(n))/8, 64)
-	return (n/step + 1) * step
+	return RoundUp(n+1, 4, 64)
+}
+
+// RoundUp returns the least size that holds n, among so many sizes for each
+// doubling, which are all multiples of unit. Both must be powers of 2.
+func RoundUp(n, sizes, unit int) int {
+	step := max(1<<bits.Len(uint(n))/(2*sizes), unit)
+	return (n + step - 1) / step * step
 }
 
 // Pad returns list, extended with filler to length n.

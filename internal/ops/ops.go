@@ -53,7 +53,8 @@ func WithGradient(x *graph.Node, forward, backward func(*graph.Node) *graph.Node
 // gets i as a float32 scalar, and may use nodes made outside it.
 func Repeat(from, to int, state []*graph.Node, step func(i *graph.Node, state []*graph.Node) []*graph.Node) []*graph.Node {
 	g := state[0].Graph()
-	loop := append([]*graph.Node{graph.Scalar(g, dtypes.Float32, from)}, state...)
+	// With an integer counter, XLA knows the number of steps and need not ask the GPU after each.
+	loop := append([]*graph.Node{graph.Scalar(g, dtypes.Int32, from)}, state...)
 	parameters := func() []*graph.Node {
 		nodes := make([]*graph.Node, len(loop))
 		for i, n := range loop {
@@ -62,12 +63,17 @@ func Repeat(from, to int, state []*graph.Node, step func(i *graph.Node, state []
 		return nodes
 	}
 	unfinished := graph.NewClosure(g, func(*graph.Graph) []*graph.Node {
-		return []*graph.Node{graph.LessThan(parameters()[0], graph.Scalar(g, dtypes.Float32, to))}
+		return []*graph.Node{graph.LessThan(parameters()[0], graph.Scalar(g, dtypes.Int32, to))}
 	})
 	body := graph.NewClosure(g, func(*graph.Graph) []*graph.Node {
 		p := parameters()
-		return append([]*graph.Node{graph.OnePlus(p[0])}, step(p[0], p[1:])...)
+		return append([]*graph.Node{graph.OnePlus(p[0])}, step(graph.ConvertDType(p[0], dtypes.Float32), p[1:])...)
 	})
+	if device.RunsInGo(g) {
+		// In compute v0.1.47, hoisting work out of a loop corrupts the nodes that it
+		// leaves behind. It spares a body that two loops share, even if one never runs.
+		graph.While(unfinished, body, loop...)
+	}
 	return graph.While(unfinished, body, loop...)[1:]
 }
 

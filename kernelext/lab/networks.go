@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,7 +58,7 @@ func (l *Lab) Label(ctx context.Context, it netxplain.Iterative, model *routenet
 		return nil, err
 	}
 	size, weights := 8, model.Weights.Checksum()
-	if d, err := l.device(); err == nil && d.FixedShapes() {
+	if d, err := l.device(); err == nil && d.Accelerated() {
 		size = 100
 	}
 	masks, err := inParts(ctx, l, "Explaining "+samples[0].Name, 0, len(samples), size,
@@ -87,14 +86,11 @@ func (l *Lab) note(samples []*routenet.Sample, seed uint64) error {
 func inParts[T any](ctx context.Context, l *Lab, label string, seed uint64, n, size int,
 	keyFor func(from, to int) func() (key, error), run func(ctx context.Context, from, to int, job device.Job) ([]T, error),
 ) ([]T, error) {
-	d, err := l.device()
-	if err != nil || n < 1 {
-		return nil, cmp.Or(err, fmt.Errorf("lab: %s: the count must be at least 1, not %d", label, n))
+	if n < 1 {
+		return nil, fmt.Errorf("lab: %s: the count must be at least 1, not %d", label, n)
 	}
-	report, finish := l.progress(ctx, label)
-	defer finish()
-	ctx, parts := context.WithValue(ctx, quiet{}, true), make([][]T, (n+size-1)/size)
-	err = device.Job{Device: d, Progress: func(done, _ int) { report(min(done*size, n), n) }}.Each(ctx, len(parts), func(i int) (err error) {
+	parts := make([][]T, (n+size-1)/size)
+	err := l.Each(ctx, label, len(parts), func(ctx context.Context, i int) (err error) {
 		from, to := i*size, min((i+1)*size, n)
 		parts[i], err = (&step[[]T]{
 			lab: l, label: fmt.Sprintf("%s, %d to %d", label, from, to-1), seed: seed, stored: true, key: keyOf("", nil, keyFor(from, to), l.jobKey(seed)),

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -18,14 +17,11 @@ import (
 // What they do together is scored exactly in the next round.
 type annealing struct {
 	Scene
+	guide
 	job    device.Job
 	random *rand.Rand
 	budget int
 	space  pairSpace
-
-	steering Steering
-	masks    map[int]weightedEdges
-	slopes   *gnn.Slopes
 
 	merit   merit
 	atStake int
@@ -50,12 +46,14 @@ type annealing struct {
 func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*annealing, error) {
 	n := s.Model.Graph().NumNodes()
 	s.Targets = slices.DeleteFunc(slices.Clone(s.Targets), func(v int) bool { return s.Labels[v] == graphs.Unlabelled })
-	a := &annealing{
-		Scene: s, job: job.Quiet(), random: seeded.Rand(job.Seed, "search"), budget: budget, space: s.Allowance().pairs(), slopes: s.Model.Slopes(job),
-		flips: flipSet{place: map[graphs.Link]int{}, allowance: s.Allowance()}, worth: make([]float32, n), busy: make([]int, n),
-	}
-	if err := a.setSteering(steering); err != nil {
+	guide, err := newGuide(s, steering, job)
+	if err != nil {
 		return nil, err
+	}
+	allowance := s.Allowance()
+	a := &annealing{
+		Scene: s, guide: guide, job: job.Quiet(), random: seeded.Rand(job.Seed, "search"), budget: budget, space: allowance.pairs(),
+		flips: flipSet{place: map[graphs.Link]int{}, allowance: allowance}, worth: make([]float32, n), busy: make([]int, n),
 	}
 	clean, err := s.Model.Predict(job)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -148,11 +147,7 @@ func (p PRBCD) draw(ctx context.Context, s Scene, soft []softFlip, budget int, j
 }
 
 func (p PRBCD) lossAfter(s Scene, pairs []graphs.Link, job device.Job) (float32, error) {
-	edited, err := s.Model.Apply(s.Model.Graph().Toggle(pairs))
-	if err != nil {
-		return 0, err
-	}
-	edges := gnn.BothWays(slices.Collect(edited.Graph().Links()))
+	edges := edgesAfter(s.Model.Graph(), pairs)
 	out, err := job.On().Eval(func(t *device.Trace) []*graph.Node {
 		return []*graph.Node{p.Loss.of(t, s, s.Model.Soft(t, edges, nil, nil))}
 	})

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -33,28 +34,36 @@ type weightedEdges struct {
 	sums  []float32
 }
 
-func (a *annealing) setSteering(steering Steering) error {
-	switch a.steering = steering; {
+// guide is what a kind of steering goes by.
+type guide struct {
+	steering Steering
+	masks    map[int]weightedEdges
+	slopes   *gnn.Slopes
+}
+
+func newGuide(s Scene, steering Steering, job device.Job) (guide, error) {
+	g := guide{steering: steering, slopes: s.Model.Slopes(job)}
+	switch {
 	case steering == Unsteered || steering == ByGradients:
-		return nil
+		return g, nil
 	case steering != ByMasks:
-		return fmt.Errorf("attack: unknown steering %q: use %s, %s or %s", steering, ByGradients, ByMasks, Unsteered)
-	case a.Masks == nil:
-		return errors.New("attack: steering by masks needs an explainer's masks for the targets")
+		return g, fmt.Errorf("attack: unknown steering %q: use %s, %s or %s", steering, ByGradients, ByMasks, Unsteered)
+	case s.Masks == nil:
+		return g, errors.New("attack: steering by masks needs an explainer's masks for the targets")
 	}
-	if err := a.Model.Graph().CheckNodes(a.Masks.Important()); err != nil {
-		return fmt.Errorf("attack: the masks belong to another graph: %w", err)
+	if err := s.Model.Graph().CheckNodes(s.Masks.Important()); err != nil {
+		return g, fmt.Errorf("attack: the masks belong to another graph: %w", err)
 	}
-	a.masks = map[int]weightedEdges{}
-	for _, mask := range a.Masks.Nodes {
+	g.masks = map[int]weightedEdges{}
+	for _, mask := range s.Masks.Nodes {
 		w, sum := weightedEdges{edges: mask.Edges}, float32(0)
 		for _, e := range mask.Edges {
 			sum += e.Weight
 			w.sums = append(w.sums, sum)
 		}
-		a.masks[mask.Node] = w
+		g.masks[mask.Node] = w
 	}
-	return nil
+	return g, nil
 }
 
 // steer returns a pair for each of the ends, which may be anyNode.
@@ -90,11 +99,7 @@ func (a *annealing) slopesOf(ctx context.Context, pairs []graphs.Link) ([]float3
 	const roundsToRefresh = 16
 	g := a.Model.Graph()
 	if a.rounds%roundsToRefresh == 0 {
-		edited, err := g.Apply(g.Toggle(a.flips.pairs))
-		if err == nil {
-			err = a.slopes.At(gnn.BothWays(slices.Collect(edited.Links())), nil, CW.on(a.Scene))
-		}
-		if err != nil {
+		if err := a.slopes.At(edgesAfter(g, a.flips.pairs), nil, CW.on(a.Scene)); err != nil {
 			return nil, err
 		}
 	}

@@ -1,8 +1,8 @@
 // Package device chooses a GoMLX backend and runs traced programs on it.
 //
-// The pure Go backend is always there. XLA needs cgo, so it is linked only
-// under the build tag "xla". A backend that is not there is an error: nothing
-// is downloaded, and no other backend takes its place.
+// The pure Go backend is always there. The others are linked only under the
+// build tag "xla", which needs cgo. A backend that is not there is an error:
+// nothing is downloaded, and no other backend takes its place.
 package device
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/gomlx/core/graph"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -25,6 +26,8 @@ const (
 	Go      = "go"
 	XLACPU  = "xla:cpu"
 	XLACUDA = "xla:cuda"
+	// CUDA is GoMLX's own experimental GPU backend, which needs no plugin.
+	CUDA = "cuda"
 	// GoFlat is the Go backend with the padded, scatter-based layouts that XLA
 	// gets. It is slower than Go, and checks those layouts without a plugin.
 	GoFlat = "go:flat"
@@ -55,10 +58,12 @@ func Open(name string) (*Device, error) {
 	case d.name == Go || d.name == GoFlat:
 		d.backend, err = serialGo()
 		d.workers = runtime.GOMAXPROCS(0)
+	case d.name == CUDA:
+		d.backend, err = openCUDA()
 	case isXLA && plugin != "":
 		d.backend, err = openXLA(plugin)
 	default:
-		err = fmt.Errorf("the backends are %s, %s, %s and xla:/path/to/plugin.so", Go, XLACPU, XLACUDA)
+		err = fmt.Errorf("the backends are %s, %s, %s, xla:/path/to/plugin.so and %s", Go, XLACPU, XLACUDA, CUDA)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %q: %w", ErrUnavailable, d.name, err)
@@ -74,6 +79,12 @@ func Open(name string) (*Device, error) {
 var serialGo = sync.OnceValues(func() (compute.Backend, error) {
 	return gobackend.New("intra_call_parallelism=1,ops_sequential,creation_order,activation_arena=false,no_probe")
 })
+
+// RunsInGo reports whether g is being traced for the Go backend.
+func RunsInGo(g *graph.Graph) bool {
+	backend, _ := serialGo() // which is nil if it cannot be opened
+	return g.Backend() == backend
+}
 
 // Describe returns the name of a backend as results state it.
 func Describe(name string) string {
@@ -96,6 +107,10 @@ func (d *Device) Workers() int { return d.workers }
 // XLA. Layouts then pad their indices to a few shapes, where they would
 // otherwise fit the program to the graph's degrees.
 func (d *Device) FixedShapes() bool { return d.name != Go }
+
+// Accelerated reports whether the device is not one of the Go backend's. It
+// then takes one large program at a time, and up to seconds to compile each.
+func (d *Device) Accelerated() bool { return d.name != Go && d.name != GoFlat }
 
 // Job is what every long call needs beside its inputs. The zero value runs on
 // the Go backend, with seed 0, in silence.

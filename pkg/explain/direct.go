@@ -63,7 +63,7 @@ func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, 
 	if model.Model().Hops() == 0 {
 		return nil, gnn.ErrIgnoresMask
 	}
-	result, err := collect(d.method, model.Graph(), targets, d.topK, job)
+	result, err := collect(d.method, model, targets, d.topK, DefaultMemory, job)
 	if err != nil {
 		return nil, err
 	}

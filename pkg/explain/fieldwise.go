@@ -66,7 +66,7 @@ func (f fieldwise) onFields(model *gnn.Binding, weigh func(chunk) []*graph.Node)
 }
 
 func (f fieldwise) run(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, split func([]int) ([][]int, error), trace program) (*Masks, error) {
-	result, err := collect(f.method, model.Graph(), targets, f.topK, job)
+	result, err := collect(f.method, model, targets, f.topK, f.budget(), job)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package explain
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -30,6 +31,21 @@ type fitting struct {
 	// far, and schedule is what the function of that name gives for the epoch.
 	loss     func(t *device.Trace, p piece, network []*graph.Node, step, schedule *graph.Node) *graph.Node
 	schedule func(epoch int) float64
+}
+
+// checkSample refuses to train on nodes whose edges, which all stay in memory,
+// would not fit the budget.
+func checkSample(nodes []int, size func(node int) int, memory int) error {
+	const edgeBytes = 160
+	edges := 0
+	for _, v := range nodes {
+		edges += size(v)
+	}
+	if edges*edgeBytes > memory {
+		return fmt.Errorf("explain: training on %d nodes with %d edges around them needs about %d MB, over the memory budget of %d MB: train on fewer nodes",
+			len(nodes), edges, edges*edgeBytes>>20, memory>>20)
+	}
+	return nil
 }
 
 // piece is the nodes from first onwards of a batch. Around hubs a whole batch

@@ -27,6 +27,8 @@ type Learned struct {
 	Share float64
 	// Epochs defaults to 30.
 	Epochs int
+	// Memory is as in GNNExplainer, and covers the nodes learned from too.
+	Memory int
 }
 
 const (
@@ -46,11 +48,12 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 	if e.Epochs = cmp.Or(e.Epochs, 30); e.Epochs < 1 || !(e.Share >= 0 && e.Share <= 1) {
 		return nil, fmt.Errorf("explain: Learned needs positive epochs and a share between 0 and 1, not %d and %v", e.Epochs, e.Share)
 	}
-	result, err := collect(e.String(), model.Graph(), targets, e.TopK, job)
+	e.Memory = cmp.Or(e.Memory, DefaultMemory)
+	result, err := collect(e.String(), model, targets, e.TopK, e.Memory, job)
 	if err != nil {
 		return nil, err
 	}
-	chunks, err := model.Chunks(job.On(), result.targets, gnn.NoFeatures, DefaultMemory)
+	chunks, err := model.Chunks(job.On(), result.targets, gnn.NoFeatures, e.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +86,11 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 
 func (e Learned) train(ctx context.Context, c clues, job device.Job) ([]gnn.Tensor, error) {
 	taught := append([]int{}, e.Taught(c.model.Graph(), job.Seed)...) // nil would mean every node
-	masks, err := GNNExplainer{}.Explain(ctx, c.model, taught, job.Quiet())
+	size := newReach(c.model).size
+	if err := checkSample(taught, size, e.Memory); err != nil {
+		return nil, err
+	}
+	masks, err := GNNExplainer{Memory: e.Memory}.Explain(ctx, c.model, taught, job.Quiet())
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +107,7 @@ func (e Learned) train(ctx context.Context, c clues, job device.Job) ([]gnn.Tens
 	}
 	return fitting{
 		start: start, batches: slices.Collect(slices.Chunk(taught, 16)), epochs: e.Epochs, rate: 0.005, schedule: func(int) float64 { return 0 },
-		size: newReach(c.model).size,
+		size: size,
 		loss: func(t *device.Trace, p piece, network []*graph.Node, _, _ *graph.Node) *graph.Node {
 			f := c.fields(p.nodes)
 			logits := f.logits(t, network)

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -136,57 +135,4 @@ func (m *Masks) WriteCSV(w io.Writer, g *graphs.Graph) error {
 	}
 	out.Flush()
 	return out.Error()
-}
-
-// DefaultMemory is the explainers' memory budget in bytes, unless they set one.
-const DefaultMemory = 2 << 30
-
-// collection gathers the masks that workers finish in any order.
-type collection struct {
-	*Masks
-	targets []int
-	place   map[int]int
-}
-
-func collect(method string, g *graphs.Graph, targets []int, topK int, job device.Job) (*collection, error) {
-	if topK < 0 {
-		return nil, fmt.Errorf("explain: cannot keep the top %d edges", topK)
-	}
-	if targets == nil {
-		targets = g.Nodes()
-	}
-	if err := g.CheckNodes(targets); err != nil {
-		return nil, err
-	}
-	c := &collection{&Masks{Nodes: make([]Mask, len(targets)), Method: method, Backend: job.On().String()}, targets, map[int]int{}}
-	for i, v := range targets {
-		c.place[v] = i
-	}
-	return c, nil
-}
-
-func (c *collection) put(mask Mask) { c.Nodes[c.place[mask.Node]] = mask }
-
-// heaviest returns a new list of the k heaviest edges, or of all if k is 0. It
-// reorders edges.
-func heaviest(edges []Edge, k int) []Edge {
-	order := func(a, b Edge) int {
-		if a.Weight != b.Weight {
-			return cmp.Compare(b.Weight, a.Weight)
-		}
-		return int(cmp.Or(a.Target-b.Target, a.Source-b.Source))
-	}
-	const fewEnoughToSelect = 8
-	if k == 0 || k > fewEnoughToSelect || k >= len(edges) {
-		slices.SortFunc(edges, order)
-		return slices.Clone(edges[:min(cmp.Or(k, len(edges)), len(edges))])
-	}
-	for i := range k {
-		for j := i + 1; j < len(edges); j++ {
-			if order(edges[j], edges[i]) < 0 {
-				edges[i], edges[j] = edges[j], edges[i]
-			}
-		}
-	}
-	return slices.Clone(edges[:k])
 }

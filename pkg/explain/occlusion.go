@@ -90,7 +90,7 @@ func (e Occlusion) inTurn(c chunk) []*graph.Node {
 		}
 		steps = max(steps, step)
 	}
-	steps = ops.Padded(c.trace.Device, steps)
+	steps = ops.RoundUp(max(steps, 1), 8, 1) // so that chunks can share a compilation
 	turn, whole := c.trace.Floats(stepOf, c.Slots, 1), e.Score.of(c.unmasked, c.oneHot)
 	falls := eachStep(c.trace.Graph, steps, rows, func(i *graph.Node) *graph.Node {
 		return graph.Sub(whole, e.Score.of(c.Logits(graph.MinScalar(graph.Abs(graph.Sub(turn, i)), 1)), c.oneHot))

@@ -34,6 +34,8 @@ type PGExplainer struct {
 	// Sample is the number of nodes trained on, and Batch the number in each
 	// step. The defaults are 512 and 32.
 	Sample, Batch int
+	// Memory is as in GNNExplainer, and covers the sample too.
+	Memory int
 }
 
 // Floor is the least weight that PGExplainer returns. Its weights often
@@ -45,7 +47,7 @@ const Floor = 0x1p-126
 func (e PGExplainer) WithDefaults() PGExplainer {
 	return PGExplainer{
 		e.TopK, cmp.Or(e.Epochs, 30), cmp.Or(e.Rate, 0.003), cmp.Or(e.Size, new(0.05)), cmp.Or(e.Entropy, new(1.0)),
-		cmp.Or(e.Sample, 512), cmp.Or(e.Batch, 32),
+		cmp.Or(e.Sample, 512), cmp.Or(e.Batch, 32), cmp.Or(e.Memory, DefaultMemory),
 	}
 }
 
@@ -57,7 +59,7 @@ func (e PGExplainer) Explain(ctx context.Context, model *gnn.Binding, targets []
 	if min(e.Epochs, e.Sample, e.Batch) < 1 || !(e.Rate > 0) {
 		return nil, fmt.Errorf("explain: PGExplainer needs positive epochs, rate, sample and batch, not %d, %v, %d and %d", e.Epochs, e.Rate, e.Sample, e.Batch)
 	}
-	result, err := collect(e.String(), model.Graph(), targets, e.TopK, job)
+	result, err := collect(e.String(), model, targets, e.TopK, e.Memory, job)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +135,7 @@ func edgeLogits(network []*graph.Node, inputs *graph.Node) *graph.Node {
 // explain scores the targets' edges, in pieces that stay in the cache.
 func (s scorer) explain(d *device.Device, network []gnn.Tensor, targets []int, topK int, result *collection) error {
 	piece := 1 << 10
-	if d.FixedShapes() {
+	if d.Accelerated() {
 		piece = 1 << 16
 	}
 	program, err := d.Compile(func(t *device.Trace) []*graph.Node {

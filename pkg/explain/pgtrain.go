@@ -25,6 +25,10 @@ const (
 func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn.Tensor, error) {
 	random, sample := seeded.Rand(job.Seed, "pgexplainer"), sampleLinked(s.model.Graph(), e.Sample, seeded.Rand(job.Seed, "pgexplainer sample"))
 	walker := s.model.Graph().Walker()
+	size := func(v int) int { return len(s.induced(nil, walker, v)) }
+	if err := checkSample(sample, size, e.Memory); err != nil {
+		return nil, err
+	}
 	return fitting{
 		start: []*tensors.Tensor{
 			drawWeights(random, s.width(), s.width(), pgHidden), drawWeights(random, s.width(), 1, pgHidden),
@@ -34,7 +38,7 @@ func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn
 		schedule: func(epoch int) float64 {
 			return firstTemperature * math.Pow(lastTemperature/firstTemperature, float64(epoch)/float64(e.Epochs))
 		},
-		size: func(v int) int { return len(s.induced(nil, walker, v)) },
+		size: size,
 		loss: func(t *device.Trace, p piece, network []*graph.Node, step, temperature *graph.Node) *graph.Node {
 			mean := e.loss(t, s, p.nodes, network, func(logits *graph.Node) *graph.Node {
 				u := ops.NewRandom(t, job.Seed+uint64(p.first)<<32).Fork(step).Uniform(ops.Dim(logits, 0), 1)

@@ -137,7 +137,7 @@ func TestPGExplainerMatchesPyG(t *testing.T) {
 			fx.Near(t, name+" loss", got[0], []float32{want.Loss}, 1e-4)
 			fx.Near(t, name+" gradient", got[1], want.Gradient, 1e-5)
 
-			result := fx.Must(collect("", g, want.Nodes, 0, job))
+			result := fx.Must(collect("", model, want.Nodes, 0, DefaultMemory, job))
 			fx.Must(0, s.explain(job.Device, network, want.Nodes, 0, result))
 			for i, mask := range result.Nodes {
 				fx.Near(t, name+" mask", inOrder(mask, edges), want.Masks[i], 1e-5)

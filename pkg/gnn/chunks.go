@@ -33,7 +33,7 @@ func (b *Binding) chunks(d *device.Device, targets []int, memory int, estimate f
 				b.graph.ID(v), sizes[i]>>20+1, d.Workers(), memory>>20)
 		}
 	}
-	if d.Workers() > 1 || !d.FixedShapes() {
+	if !d.Accelerated() {
 		limit = min(limit, cacheBytes)
 	}
 	// Equal chunks, in a number that keeps every worker busy to the end.

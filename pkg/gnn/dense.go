@@ -44,7 +44,7 @@ func (h denseHop) sum(rows *lazy, factors []*lazy, loops bool) *lazy {
 		for _, factor := range factors {
 			switch f := factor.get(); {
 			case ops.Dim(f, 0) == 1:
-				x = scaleHeads(x, graph.Reshape(f, nodes, -1))
+				x = ops.ScaleHeads(x, graph.Reshape(f, nodes, -1))
 			case ops.Dim(f, 1) == 1:
 				atTarget = append(atTarget, graph.Reshape(f, nodes, -1))
 			default:
@@ -53,7 +53,7 @@ func (h denseHop) sum(rows *lazy, factors []*lazy, loops bool) *lazy {
 		}
 		sum := h.multiply(x, pairwise, loops)
 		for _, f := range atTarget {
-			sum = scaleHeads(sum, f)
+			sum = ops.ScaleHeads(sum, f)
 		}
 		return sum
 	})

@@ -30,6 +30,11 @@ type Fields struct {
 	output   Nodes
 }
 
+// slotRun holds the slots of the edges into one row.
+type slotRun struct{ first, stride int32 }
+
+func (r slotRun) slot(rank int) int { return int(r.first) + rank*int(r.stride) }
+
 // Fields arranges the targets' receptive fields in t, in time linear in their
 // size. Like GoMLX's functions it panics on failure, for Device.Compile to catch.
 func (b *Binding) Fields(t *device.Trace, targets []int, features FeatureMask) *Fields {
@@ -48,43 +53,43 @@ func (b *Binding) Fields(t *device.Trace, targets []int, features FeatureMask) *
 	}
 
 	var inputs level
-	if m.hops > 1 && features == NoFeatures && !t.Device.FixedShapes() {
+	switch {
+	case features != NoFeatures || m.hops == 1:
+		inputs = f.wireFlat(wirings)
+	case t.Device.FixedShapes():
+		p.hops[0], inputs, f.runs, f.Slots = newStripHop(p, b.graph, f.middle.nodes)
+		f.addUpperHops(1, wirings, f.runs)
+	default:
 		inputs = f.wireBlocks(wirings)
-	} else {
-		inputs = f.wireFlat(wirings, features != NoFeatures)
 	}
 	p.setDegrees(b.graph, p.padded(inputs.nodes))
 	f.output = p.run(m.architecture, f.input(inputs, features), m.classes)
 	return f
 }
 
-// wireFlat makes every hop flat, and returns level 0. The fields share that
-// level unless they are separate.
-func (f *Fields) wireFlat(wirings []*wiring, separate bool) (inputs level) {
+// wireFlat makes every hop flat, and returns level 0, where each field has rows
+// of its own.
+func (f *Fields) wireFlat(wirings []*wiring) (inputs level) {
 	g := f.binding.graph
 	f.runs = make([]slotRun, len(f.middle.nodes))
 	for row, v := range f.middle.nodes {
 		f.runs[row], f.Slots = slotRun{int32(f.Slots), 1}, f.Slots+g.Degree(v)
 	}
 	f.Slots = ops.Padded(f.pass.trace.Device, f.Slots)
-	if separate {
-		inputs, wirings[0] = expand(g, f.middle)
-	} else {
-		inputs, wirings[0] = expand(g, oneGroup(f.middle.nodes))
-	}
+	inputs, wirings[0] = expand(g, f.middle)
 	f.addFlatHop(0, wirings[0], len(inputs.nodes), f.runs)
 	f.addUpperHops(1, wirings, f.runs)
 	return inputs
 }
 
-// wireBlocks makes the first hops a blockHop and a starHop, and returns level 0.
+// wireBlocks makes the first hops a block hop and a starHop, and returns level 0.
 func (f *Fields) wireBlocks(wirings []*wiring) (inputs level) {
 	p, g := f.pass, f.binding.graph
 	tiles := tile(g, f.middle.nodes, wirings[1].self)
 	f.runs, f.Slots = tiles.runs, tiles.slots
 	var order []int32
 	p.hops[1], order = newStarHop(p, wirings[1], tiles)
-	p.hops[0], inputs = newBlockHop(p, g, tiles, f.middle.nodes, order)
+	p.hops[0], inputs = newBlockHop(p, g, f.middle.nodes, order, tiles)
 	f.addUpperHops(2, wirings, ops.Reordered(f.runs, wirings[1].self))
 	return inputs
 }

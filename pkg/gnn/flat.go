@@ -87,5 +87,13 @@ func (h *flatHop) sum(rows *lazy, factors []*lazy, loops bool) *lazy {
 	if h.mask != nil {
 		scale = scale.with(h.mask, graph.Mul)
 	}
-	return rows.then(h.source).with(scale, scaleHeads).then(h.group.Sum)
+	return sumScaled(h.sources, h.group, rows, scale)
+}
+
+// sumScaled gives each target the sum of its edges' source rows, each times its scale.
+func sumScaled(sources *ops.Index, targets grouping, rows, scale *lazy) *lazy {
+	if targets, isIndex := targets.(*ops.Index); isIndex && ops.InPieces(sources, targets) {
+		return rows.with(scale, func(rows, scale *graph.Node) *graph.Node { return ops.SumScaled(sources, targets, rows, scale) })
+	}
+	return rows.then(sources.Gather).with(scale, ops.ScaleHeads).then(targets.Sum)
 }

@@ -18,7 +18,8 @@ type entries struct {
 }
 
 func listEntries(x *graphs.Features) entries {
-	var e entries
+	n := x.Stored()
+	e := entries{make([]int32, 0, n), make([]int32, 0, n), make([]float32, 0, n)}
 	for row := range x.Rows() {
 		columns, values := x.Row(row)
 		for range columns {
@@ -56,8 +57,8 @@ func (p *pass) sparseInput(e entries, rows, width int, factors *lazy) Nodes {
 			value: values.then(func(v *graph.Node) *graph.Node { return graph.Reshape(byCell().Sum(v), rows, width) }),
 			drop:  func(rate float64) Nodes { return withValues(values.then(p.dropout(rate))) },
 			project: func(w parameter) Nodes {
-				columns := p.constant(func() *graph.Node { return byColumn.Gather(graph.Transpose(w.node, 0, 1)) })
-				return Nodes{pass: p, width: ops.Dim(w.node, 0), value: columns.with(values, graph.Mul).then(byRow.Sum)}
+				columns := p.constant(func() *graph.Node { return graph.Transpose(w.node, 0, 1) })
+				return Nodes{pass: p, width: ops.Dim(w.node, 0), value: sumScaled(byColumn, byRow, columns, values)}
 			},
 		}
 	}
@@ -81,9 +82,17 @@ func (p *pass) learningInput(x *graphs.Features, nodes []int) Nodes {
 		ratio = 3
 	}
 	if ratio*x.Stored() > x.Rows()*x.Width() {
-		return p.denseInput(x, nodes)
+		return projectable(p.denseInput(x, nodes))
 	}
 	return p.sparseInput(listEntries(x.Select(nodes)), len(nodes), x.Width(), nil)
+}
+
+// projectable lets a weight matrix narrow x before it is sent along edges.
+func projectable(x Nodes) Nodes {
+	input := x
+	input.project = x.times
+	input.drop = func(rate float64) Nodes { return projectable(x.Dropout(rate)) }
+	return input
 }
 
 // frozenInput returns the features of the given nodes for a model whose

@@ -110,12 +110,3 @@ type hop interface {
 	// sum adds up weight x mask x factors x source row at each target.
 	sum(rows *lazy, factors []*lazy, loops bool) *lazy
 }
-
-// scaleHeads multiplies each head's part of rows [n, width] by scale [n, heads].
-func scaleHeads(rows, scale *graph.Node) *graph.Node {
-	n, heads := ops.Dim(rows, 0), ops.Dim(scale, 1)
-	if heads == 1 {
-		return graph.Mul(rows, scale)
-	}
-	return graph.ReshapeLike(graph.Mul(graph.Reshape(rows, n*heads, -1), graph.Reshape(scale, n*heads, 1)), rows)
-}

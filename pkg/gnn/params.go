@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gnnprobe/gnnprobe/internal/ops"
 )
 
 // Params hands a layer its weights. Asking for a weight declares it, under the
@@ -70,7 +72,11 @@ func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
 	if x.project != nil {
 		return x.project(w)
 	}
-	return x.Transform(width, func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,oi->no", rows, w.node) })
+	return x.times(w)
+}
+
+func (x Nodes) times(w parameter) Nodes {
+	return x.Transform(ops.Dim(w.node, 0), func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,oi->no", rows, w.node) })
 }
 
 // Bias adds the weight "name", of shape [x.Width()], to each row.

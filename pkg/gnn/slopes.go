@@ -87,7 +87,7 @@ func (s *Slopes) Of(ctx context.Context, pairs []graphs.Link) (_ []float32, err 
 func (s *Slopes) pairsInRun() int {
 	nodes, d := s.binding.graph.NumNodes(), s.job.On()
 	size := max(4096, nodes/2)
-	if d.Workers() == 1 && d.FixedShapes() {
+	if d.Accelerated() {
 		size = max(size, 1<<18)
 	}
 	return min(size, nodes*nodes)

@@ -8,7 +8,7 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 )
 
-// starHop is the hop after a blockHop. Its edges are the targets' self-loops,
+// starHop is the hop after a blockProduct. Its edges are the targets' self-loops,
 // and then their links in the order of their mask slots, which are the mask's
 // first. Its source rows follow its edges. So in a model of two hops, where a
 // row sends one message, it gathers nothing.

@@ -7,7 +7,7 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// tiling arranges the rows of level 1, and their mask slots, for a blockHop.
+// tiling arranges the rows of level 1, and their mask slots, for a blockProduct.
 // First come the rows that the next hop keeps, and then other lone rows, all in
 // bands. The rest share a node, and so their messages, with the others of a tile.
 type tiling struct {
@@ -23,14 +23,6 @@ type tiling struct {
 
 // block is a batch of tiles of one shape.
 type block struct{ tiles, rows, links int }
-
-// slotRun holds the slots of the edges into one row.
-type slotRun struct{ first, stride int32 }
-
-func (r slotRun) slot(rank int) int { return int(r.first) + rank*int(r.stride) }
-
-// nodeLink is a row's link of some rank. A rank beyond its degree is padding.
-type nodeLink struct{ row, rank int32 }
 
 // What the operations of one more band or block cost, in slots.
 const bandSlack, blockSlack = 100, 800

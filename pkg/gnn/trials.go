@@ -191,7 +191,7 @@ func (t *Trials) grow() (grown bool) {
 	const step = 64
 	fit := func(room *int, n int) {
 		if n >= *room {
-			*room, grown = (n+n/16)/step*step+step, true
+			*room, grown = ops.Padded(t.device, (n+n/16)/step*step+step), true
 		}
 	}
 	for i := range t.levels {

@@ -44,6 +44,10 @@ type wiring struct {
 	rank   []int32 // for each edge, its place among the target's links; None for a loop
 }
 
+func newWiring(targetRows, room int) *wiring {
+	return &wiring{make([]int32, targetRows), make([]int32, 0, room), make([]int32, 0, room), make([]int32, 0, room)}
+}
+
 func (w *wiring) add(source, target, rank int) {
 	w.source, w.target, w.rank = append(w.source, int32(source)), append(w.target, int32(target)), append(w.rank, int32(rank))
 }
@@ -113,7 +117,7 @@ func expand(g *graphs.Graph, targets level) (sources level, w *wiring) {
 	for _, v := range targets.nodes {
 		edges += g.Degree(v)
 	}
-	w = &wiring{make([]int32, len(targets.nodes)), make([]int32, 0, edges), make([]int32, 0, edges), make([]int32, 0, edges)}
+	w = newWiring(len(targets.nodes), edges)
 	rows := newRowTable(g)
 	for i := range targets.ends {
 		rows.first = len(rows.nodes)
@@ -137,7 +141,7 @@ func expand(g *graphs.Graph, targets level) (sources level, w *wiring) {
 // wire returns the wiring of a whole graph, where a row is a node and an edge's
 // rank is its place in edges.
 func wire(nodes int, edges []Edge) *wiring {
-	w := &wiring{self: make([]int32, nodes)}
+	w := newWiring(nodes, nodes+len(edges))
 	for v := range nodes {
 		w.self[v] = int32(v)
 		w.add(v, v, ops.None)

@@ -2,7 +2,6 @@ package routenet
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -67,10 +66,7 @@ func (r Rows) Collect(column []float32) (values [][]float32) {
 	return values
 }
 
-func padded(n int) int {
-	step := max(1<<bits.Len(uint(n))/32, 16)
-	return (n + step - 1) / step * step
-}
+func padded(n int) int { return ops.RoundUp(n, 16, 16) }
 
 // NewBatch lays out samples that pass Check.
 func NewBatch(samples []*Sample) *Batch {
@@ -113,7 +109,7 @@ const smallBatch = 500
 // Split cuts samples into consecutive groups of the size that d works through fastest.
 func Split(d *device.Device, samples []*Sample) (groups [][]*Sample) {
 	most, total := 3400, 0 // pairs: fewer pay too much for each operation, and more leave the cache
-	if d.Workers() == 1 && d.FixedShapes() {
+	if d.Accelerated() {
 		most = 100_000
 	}
 	for _, s := range samples {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gomlx/compute"
+	cudabackend "github.com/gomlx/compute-cuda"
 	"github.com/gomlx/go-xla/compute/xla"
 )
 
@@ -16,4 +17,9 @@ func openXLA(plugin string) (backend compute.Backend, err error) {
 		return nil, fmt.Errorf("docs/backends.md says how to install its PJRT plugin: %w", err)
 	}
 	return backend, nil
+}
+
+func openCUDA() (backend compute.Backend, err error) {
+	defer Recover(&err)
+	return cudabackend.New("notf32")
 }

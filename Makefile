@@ -46,7 +46,7 @@ lint: ## Needs golangci-lint
 	golangci-lint run --build-tags '$(TAGS)' ./...
 
 bench: build ## Time gnnprobe beside PyTorch; PYTHON must have PyG
-	go run ./bench $(BENCH)
+	go run -tags '$(TAGS)' ./bench $(BENCH)
 
 weights: build ## Train the shipped RouteNet and NetXplain again; needs the public NSFNET samples
 	bin/gnnprobe routenet train --simulate nsfnet:400:6-16,geant2:120:8-26 --steps 2000 --out pkg/routenet/shipped.safetensors

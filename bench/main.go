@@ -1,162 +1,112 @@
-// Command bench times gnnprobe beside PyTorch, one after the other on the same
-// cores, and prints Markdown tables. Run it with "make bench".
+// Command bench times gnnprobe beside its peers, one process after the other on
+// the same cores, and prints Markdown tables. Run it with "make bench".
+// docs/performance.md has the method.
 package main
 
 import (
 	"cmp"
-	"context"
 	"flag"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
-	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
-	"github.com/gnnprobe/gnnprobe/pkg/explain"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
 var (
-	dataSets = flag.String("data", "cora,pubmed", "data sets")
-	kinds    = flag.String("models", "gcn", "models: gcn, gat, sage")
-	networks = flag.String("networks", "nsfnet", "topologies, for RouteNet")
-	attacked = flag.String("attacks", "cora,citeseer,pubmed", "data sets, for the attacks")
-	repeats  = flag.Int("repeats", 3, "runs of each task, on either side; the median is shown")
+	only       = flag.String("only", "", `a regular expression for the cases to run, each named as "task data model"`)
+	skip       = flag.String("skip", "^$", "one for the cases to leave out")
+	backends   = flag.String("backends", device.Resolve(""), "gnnprobe's backends, with commas")
+	peerDevice = flag.String("peers", "cpu", "PyTorch's device: cpu, cuda, or none to time gnnprobe alone")
+	child      = flag.String("child", "", "used by the benchmark itself, to time one request")
 )
 
 func main() {
-	flag.Parse()
-	if os.Getenv(datasets.Env) == "" {
-		log.Fatalf("set %s to a folder, so that both sides read the same files", datasets.Env)
+	if flag.Parse(); *child != "" {
+		answer(*child)
+		return
 	}
-	dir := lab.Must(os.MkdirTemp("", "bench"))
-	defer os.RemoveAll(dir)
-	table := tidy.New("data", "model", "task", "peer", "peer (s)", "gnnprobe (s)", "times faster", "peer (MB)", "gnnprobe (MB)")
-	for _, name := range list(*dataSets) {
-		for _, kind := range list(*kinds) {
-			compare(table, name, kind, dir)
+	if os.Getenv(datasets.Env) == "" {
+		log.Fatalf("set %s to the folder of the data", datasets.Env)
+	}
+	wanted, unwanted := regexp.MustCompile(*only), regexp.MustCompile(*skip)
+	b := bench{dir: lab.Must(os.MkdirTemp("", "bench"))}
+	defer os.RemoveAll(b.dir)
+	fmt.Printf("%d cores, SIMD %t, peers on %s.\n", runtime.GOMAXPROCS(0), device.SIMD, *peerDevice)
+	for _, s := range sections {
+		table := tidy.New("task", "data", "model", "backend", "cold", "warm", "MB", "fastest peer", "its cold", "its warm", "its MB", "times faster", "and than")
+		for _, c := range s.cases {
+			if !wanted.MatchString(c.String()) || unwanted.MatchString(c.String()) {
+				continue
+			}
+			b.compare(table, c)
+		}
+		if len(table.Rows()) > 0 {
+			fmt.Printf("\n### %s\n\n%s", s.title, withoutIdleColumns(table).Markdown())
 		}
 	}
-	for _, name := range list(*networks) {
-		compareNetworks(table, name, dir)
+}
+
+// bench is one run, with a folder for its files.
+type bench struct {
+	dir   string
+	peers *peerServer
+}
+
+func (b *bench) compare(table *tidy.Table, c benchCase) {
+	r := b.prepare(c)
+	var theirs []cost
+	for _, name := range c.peers {
+		if r.Peer = name; *peerDevice != "none" {
+			theirs = append(theirs, b.timePeer(r))
+		}
 	}
-	fmt.Printf("Backend %s, %d cores, median of %d.\n\n%s", lab.Job(0).Device, runtime.GOMAXPROCS(0), *repeats, table.Markdown())
-	var attacks []*tidy.Table
-	for _, name := range list(*attacked) {
-		attacks = append(attacks, compareAttacks(name, dir))
+	slices.SortFunc(theirs, func(a, b cost) int { return cmp.Compare(a.best(), b.best()) })
+	for backend := range strings.SplitSeq(*backends, ",") {
+		r.Backend = backend
+		ours, err := b.timeOurs(r)
+		if err != nil { // as where an experimental backend lacks an operation
+			log.Printf("%s on %s: %v", c, backend, err)
+			ours.Note = "failed"
+		}
+		row := slices.Concat([]any{c.task + ours.note(), c.data, c.model, backend}, ours.cells(), against(ours, theirs))
+		table.Add(row...)
+		log.Println(row...)
 	}
-	if attacks != nil {
-		fmt.Printf("\nAttacks, one run each.\n\n%s", tidy.Concat(attacks...).Markdown())
+}
+
+// against returns the cells that describe the peers, of which the fastest is first.
+func against(ours cost, theirs []cost) []any {
+	if len(theirs) == 0 {
+		return slices.Repeat([]any{""}, 6)
 	}
-}
-
-// cost is a task's time, and its process's peak memory if it had one of its own.
-type cost struct {
-	seconds   float64
-	megabytes any
-}
-
-func compare(table *tidy.Table, name, kind, dir string) {
-	ctx, job := context.Background(), lab.Job(0)
-	g, architecture := lab.Must(datasets.Load(ctx, name)), lab.Must(gnn.Options{Kind: kind}.Architecture())
-	weights, masks := filepath.Join(dir, "weights.safetensors"), filepath.Join(dir, "masks.csv")
-	peer := func(task string, more ...string) (own, whole cost) {
-		return python(append([]string{"bench/peers.py", task, name, weights}, more...)...)
+	ratio := func(peer cost) string { return peer.mark() + digits(peer.best()/ours.best()) }
+	var others []string
+	for _, peer := range theirs[1:] {
+		others = append(others, peer.name+" "+ratio(peer))
 	}
-	peerAlone := func(task string) cost { return median(func() cost { own, _ := peer(task); return own }) }
-	row := func(task, peerName string, theirs, ours cost) {
-		addRow(table, g.Name(), gnn.Name(architecture), task, peerName, theirs, ours)
-	}
-
-	var model *gnn.Model
-	training := timed(func() (err error) {
-		model, _, err = gnn.Training{}.Fit(ctx, architecture, g, job)
-		return err
-	})
-	lab.Must(0, atomicfile.Write(weights, model.Encode))
-	row("train", "PyG", peerAlone("train"), training)
-
-	explaining := func(targets []int) cost {
-		return timed(func() error {
-			_, err := explain.GNNExplainer{TopK: 2}.Explain(ctx, lab.Must(model.On(g)), targets, job)
-			return err
-		})
-	}
-	stock, everyNode := peerAlone("stock"), explaining(nil)
-	row("explain one node", "PyG", stock, explaining([]int{10}))
-	row("explain every node", "PyG, extrapolated", cost{seconds: stock.seconds * float64(g.NumNodes())}, everyNode)
-	row("explain every node", "batched PyTorch", peerAlone("batched"), everyNode)
-	row("the same, as a command", "batched PyTorch",
-		median(func() cost { _, whole := peer("batched", masks); return whole }),
-		median(func() cost {
-			_, whole := process("bin/gnnprobe", "explain", "--no-cache", "--data", name, "--weights", weights, "--top-k", "2", "--out", masks)
-			return whole
-		}))
+	return slices.Concat([]any{theirs[0].name + theirs[0].note()}, theirs[0].cells(), []any{ratio(theirs[0]), strings.Join(others, ", ")})
 }
 
-func addRow(table *tidy.Table, data, model, task, peer string, theirs, ours cost) {
-	table.Add(data, model, task, peer, digits(theirs.seconds), digits(ours.seconds), digits(theirs.seconds/ours.seconds), theirs.megabytes, ours.megabytes)
-	log.Printf("%s, %s: timed %q against %s", data, model, task, peer)
+// withoutIdleColumns leaves out those that are empty, and the backend if there is one only.
+func withoutIdleColumns(table *tidy.Table) *tidy.Table {
+	return table.Select(slices.DeleteFunc(table.Columns(), func(column string) bool {
+		return len(table.Where(column, "").Rows()) == len(table.Rows()) || column == "backend" && !strings.Contains(*backends, ",")
+	})...)
 }
 
-func list(names string) []string {
-	return strings.FieldsFunc(names, func(r rune) bool { return r == ',' })
-}
-
-func interpreter() string { return cmp.Or(os.Getenv("PYTHON"), "python3") }
-
-// python returns the seconds that a script prints, and its whole cost.
-func python(args ...string) (own, whole cost) {
-	printed, whole := process(interpreter(), args...)
-	lab.Must(fmt.Sscan(printed, &own.seconds))
-	return own, whole
-}
-
-func timed(task func() error) cost {
-	return median(func() cost {
-		start := time.Now()
-		lab.Must(0, task())
-		return cost{seconds: time.Since(start).Seconds()}
-	})
-}
-
-func median(measure func() cost) cost {
-	costs := make([]cost, *repeats)
-	for i := range costs {
-		costs[i] = measure()
-	}
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
-	return costs[len(costs)/2]
-}
-
-// process returns what a program prints, and its whole cost.
-func process(program string, args ...string) (string, cost) {
-	cmd := exec.Command(program, args...)
-	cmd.Stderr = os.Stderr
-	// A child's peak starts from its parent's, so the parent's is reset first.
-	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // Linux only
-	start := time.Now()
-	printed := lab.Must(cmd.Output())
-	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-	if runtime.GOOS == "darwin" { // in bytes there
-		peak >>= 10
-	}
-	return string(printed), cost{time.Since(start).Seconds(), peak}
-}
-
-// digits keeps three significant digits.
+// digits keeps three significant digits, and gives nothing for what was not measured.
 func digits(x float64) string {
+	if !(x > 0 && x < 1e30) {
+		return ""
+	}
 	return strconv.FormatFloat(lab.Must(strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)), 'f', -1, 64)
 }

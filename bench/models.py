@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors import safe_open
@@ -11,6 +13,10 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.io import read_planetoid_data
 from torch_geometric.nn import GATConv, GCNConv, SAGEConv
+from torch_geometric.utils import index_to_mask, to_undirected
+
+# A timed task yields its number of steps, and then anything after each of them.
+Steps = Iterator[int]
 
 NODE_TASK = {"mode": "multiclass_classification", "task_level": "node", "return_type": "raw"}
 
@@ -58,11 +64,35 @@ def load_planetoid(name: str) -> Data:
     return data
 
 
-def fit(model: Net, data: Data, epochs: int = 200) -> Net:
+def load_arrays(path: str) -> Data:
+    """Reads a graph that the benchmark wrote."""
+    arrays = {name: torch.from_numpy(array) for name, array in np.load(path).items()}
+    masks = {f"{part}_mask": index_to_mask(arrays[part], len(arrays["y"])) for part in ("train", "val", "test")}
+    return Data(arrays["x"], to_undirected(arrays["links"].view(-1, 2).T), y=arrays["y"], **masks)
+
+
+class Case:
+    """A request of the benchmark, with its graph and its model loaded."""
+
+    def __init__(self, request: dict[str, str]):
+        self.task, self.peer, self.name, self.input = (request[key] for key in ("Task", "Peer", "Data", "Input"))
+        self.note, self.result = "", torch.zeros(0)
+        device = "cpu" if self.task == "load" else request["Device"]
+        if self.input.endswith(".npz"):
+            self.data = load_arrays(self.input).to(device)
+        if request["Weights"]:
+            self.kind, model = load_model(request["Weights"])
+            self.model = model.to(device)
+        if device != "cpu":
+            torch.set_default_device(device)
+        self.device = device
+
+
+def epochs(model: Net, data: Data, count: int) -> Iterator[int]:
     """Trains as gnnprobe does, keeping the weights of the lowest validation loss."""
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=5e-4)
     lowest, best = float("inf"), {}
-    for _ in range(epochs):
+    for epoch in range(count):
         optimiser.zero_grad()
         F.cross_entropy(model.train()(data.x, data.edge_index)[data.train_mask], data.y[data.train_mask]).backward()
         optimiser.step()
@@ -70,5 +100,10 @@ def fit(model: Net, data: Data, epochs: int = 200) -> Net:
             loss = F.cross_entropy(model.eval()(data.x, data.edge_index)[data.val_mask], data.y[data.val_mask]).item()
         if loss < lowest:
             lowest, best = loss, {name: value.clone() for name, value in model.state_dict().items()}
+        yield epoch
     model.load_state_dict(best)
+
+
+def fit(model: Net, data: Data, count: int = 200) -> Net:
+    list(epochs(model, data, count))
     return model

@@ -1,19 +1,19 @@
-"""RouteNet and its iterative explainer in batched PyTorch, from gnnprobe's weights.
+"""RouteNet, its iterative explainer and NetXplain in batched PyTorch, from gnnprobe's weights.
 
-usage: routenet.py WEIGHTS SAMPLES.json STEPS [ANSWERS.json]
+usage: routenet.py SAMPLES.json STEPS ANSWERS.json
 
-Prints the seconds that explaining all the samples at once takes. With ANSWERS.json, it also
 writes the samples, their delays and their masks, which is how testdata/pyg/routenet.json is made.
 """
 
+import functools
 import json
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import torch
 import torch.nn.functional as F
+from models import Case, Steps
 from safetensors.torch import load_file
 from torch import Tensor
 
@@ -46,8 +46,8 @@ class Batch:
 
 
 class RouteNet:
-    def __init__(self, path: str):
-        self.w = load_file(path)
+    def __init__(self, weights: dict[str, Tensor]):
+        self.w = weights
         for gru in ("path", "link"):
             for part in ("input", "state", "bias"):
                 self.w[f"{gru}.{part}"] = torch.cat([self.w[f"{gru}.{gate}.{part}"] for gate in GATES], 1)
@@ -58,30 +58,38 @@ class RouteNet:
         reset, update = (x_gates + h_gates).sigmoid().chunk(2, 1)
         return torch.lerp(h, torch.addcmul(x_candidate, reset, h_candidate).tanh(), update)
 
-    def delays(self, batch: Batch, mask: Tensor) -> Tensor:
+    def propagate(self, batch: Batch, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         paths, links = batch.path_start, batch.link_start
-        masks, every_link = [mask[pairs, None] for pairs in batch.pairs], torch.cat(batch.links)
+        masks = [None if mask is None else mask[pairs, None] for pairs in batch.pairs]
+        every_link = torch.cat(batch.links)
         for _ in range(8):
             projected, crossing, finished = links @ self.w["path.input"], [], []
             for at, weights in zip(batch.links, masks, strict=True):
                 paths, done = paths.split([len(at), len(paths) - len(at)])
-                paths = self.step("path", projected.index_select(0, at) * weights, paths)
+                heard = projected.index_select(0, at)
+                paths = self.step("path", heard if weights is None else heard * weights, paths)
                 crossing.append(paths)
                 finished.append(done)
             paths = torch.cat([paths, *reversed(finished)])
             sums = torch.zeros_like(links).index_add(0, every_link, torch.cat(crossing))
             links = self.step("link", sums @ self.w["link.input"], links)
+        return paths, links
+
+    def readout(self, x: Tensor) -> Tensor:
         for layer in (1, 2, 3):
-            paths = torch.addmm(self.w[f"readout.{layer}.bias"], paths, self.w[f"readout.{layer}.weight"])
-            paths = F.selu(paths) if layer < 3 else paths
-        return (paths[:, 0] - 1.4).exp()[batch.restore]
+            x = torch.addmm(self.w[f"readout.{layer}.bias"], x, self.w[f"readout.{layer}.weight"])
+            x = F.selu(x) if layer < 3 else x
+        return x
+
+    def delays(self, batch: Batch, mask: Tensor | None) -> Tensor:
+        return (self.readout(self.propagate(batch, mask)[0])[:, 0] - 1.4).exp()[batch.restore]
 
 
-def explain(model: RouteNet, batch: Batch, steps: int) -> tuple[Tensor, Tensor]:
-    """Returns the unmasked delays and the masks."""
-    logits = torch.zeros_like(batch.pair_share, requires_grad=True)
-    unmasked = model.delays(batch, torch.ones_like(batch.pair_share))
-    optimiser = torch.optim.Adam([logits], lr=0.01, fused=True)
+def explain(model: RouteNet, batch: Batch, logits: Tensor, steps: int) -> Steps:
+    """Optimises the masks' logits in place."""
+    unmasked = model.delays(batch, None)
+    optimiser = torch.optim.Adam([logits.requires_grad_()], lr=0.01, fused=True)
+    yield steps
     for _ in range(steps):
         optimiser.zero_grad()
         mask = logits.sigmoid()
@@ -89,19 +97,38 @@ def explain(model: RouteNet, batch: Batch, steps: int) -> tuple[Tensor, Tensor]:
         entropy = -mask * mask.log() - (1 - mask) * (1 - mask).log()
         (error + (2 * entropy + 0.25 * mask) @ batch.pair_share).backward()
         optimiser.step()
-    return unmasked, logits.detach().sigmoid()
+        yield 0
 
 
-def main(weights: str, samples_path: str, steps: str, answers: str = "") -> None:
-    model, samples = RouteNet(weights), json.loads(Path(samples_path).read_text())
-    explain(model, Batch(samples), 3)  # start-up is not the task
-    start = time.perf_counter()
-    delays, masks = explain(model, Batch(samples), int(steps))
-    print(time.perf_counter() - start)
-    if answers:
-        result = {"samples": samples, "steps": int(steps), "delays": delays.tolist(), "masks": masks.tolist()}
-        Path(answers).write_text(json.dumps(result, separators=(",", ":")) + "\n")
+@functools.cache
+def read(package: str, samples: str, device: str) -> tuple[RouteNet, list[dict[str, Any]]]:
+    weights = Path(__file__).parent.parent / "pkg" / package / "shipped.safetensors"
+    return RouteNet(load_file(weights, device)), json.loads(Path(samples).read_text())
+
+
+def iterative(case: Case) -> Steps:
+    model, samples = read("routenet", case.input, case.device)
+    batch = Batch(samples)
+    yield from explain(model, batch, torch.zeros_like(batch.pair_share), 200)
+
+
+def learned(case: Case) -> Steps:
+    """Stops at the readout, before each pair's four outputs become its weight."""
+    model, samples = read("netxplain", case.input, case.device)
+    yield 1
+    batch = Batch(samples)
+    paths, links = model.propagate(batch, None)
+    case.result = model.readout(torch.cat([torch.cat([paths[: len(at)], links[at]], 1) for at in batch.links]))
+
+
+def answers(samples_path: str, steps: str, out: str) -> None:
+    model, samples = read("routenet", samples_path, "cpu")
+    batch = Batch(samples)
+    delays, logits = model.delays(batch, None), torch.zeros_like(batch.pair_share)
+    list(explain(model, batch, logits, int(steps)))
+    result = {"samples": samples, "steps": int(steps), "delays": delays.tolist(), "masks": logits.sigmoid().tolist()}
+    Path(out).write_text(json.dumps(result, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    answers(*sys.argv[1:])

@@ -102,14 +102,18 @@ func (f *featureColumns) addList(c *featureColumn, cell string) error {
 	if width := strings.Count(cell, ",") + 1; width != c.width {
 		return fmt.Errorf("the column %q lists %d numbers, but in the first row %d", c.name, width, c.width)
 	}
-	feature := c.first
-	for item := range strings.SplitSeq(strings.Trim(cell, "[]"), ",") {
+	const zeros = "0,0,0,0," // most of a bag of words
+	for feature, rest, more := c.first, strings.Trim(cell, "[]"), true; more; feature++ {
+		for len(rest) >= len(zeros) && rest[:len(zeros)] == zeros {
+			feature, rest = feature+len(zeros)/2, rest[len(zeros):]
+		}
+		var item string
+		item, rest, more = strings.Cut(rest, ",")
 		x, ok := parseCell(strings.TrimSpace(item))
 		if !ok {
 			return fmt.Errorf("%q in the column %q is not a finite number", item, c.name)
 		}
 		f.rows.add(feature, x)
-		feature++
 	}
 	c.numbers++
 	return nil

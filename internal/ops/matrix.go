@@ -29,3 +29,14 @@ func Times(x *graph.Node, matrices ...Matrix) (products []*graph.Node) {
 	}
 	return products
 }
+
+// TimesThin returns the product of a large matrix and a thin one. Its gradient
+// transposes only thin matrices, where the automatic one transposes large ones.
+func TimesThin(large, thin *graph.Node) *graph.Node {
+	byLarge := func(gradient *graph.Node) *graph.Node { return graph.MatMul(gradient, graph.Transpose(thin, 0, 1)) }
+	byThin := func(gradient *graph.Node) *graph.Node {
+		return graph.Transpose(graph.MatMul(graph.Transpose(gradient, 0, 1), large), 0, 1)
+	}
+	var h Gradient
+	return h.At(graph.MatMul(h.Of(large, byLarge), h.Of(thin, byThin)))
+}

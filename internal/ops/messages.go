@@ -25,24 +25,19 @@ func InPieces(sources, targets *Index) bool {
 // SumScaled is targets.Sum(ScaleHeads(sources.Gather(rows), scale)), piece by
 // piece, so that no tensor of items x width exists.
 func SumScaled(sources, targets *Index, rows, scale *graph.Node) *graph.Node {
-	var incoming *graph.Node // as in WithGradient
-	hookedRows := graph.IdentityWithCustomGradient(rows, func(_, _ *graph.Node) *graph.Node {
-		return sources.sumScaled(targets, incoming, scale)
-	})
-	hookedScale := graph.IdentityWithCustomGradient(scale, func(_, _ *graph.Node) *graph.Node {
+	byRows := func(gradient *graph.Node) *graph.Node { return sources.sumScaled(targets, gradient, scale) }
+	byScale := func(gradient *graph.Node) *graph.Node {
 		var pieces []*graph.Node
 		n := len(sources.of)
 		for from := 0; from < n; from += pieceSize(n) {
 			to := min(from+pieceSize(n), n)
-			terms := graph.Mul(take(rows, Rows(sources.fed, from, to)), take(incoming, Rows(targets.fed, from, to)))
+			terms := graph.Mul(take(rows, Rows(sources.fed, from, to)), take(gradient, Rows(targets.fed, from, to)))
 			pieces = append(pieces, graph.ReduceSum(graph.Reshape(terms, (to-from)*Dim(scale, 1), -1), 1))
 		}
 		return graph.ReshapeLike(Stacked(pieces...), scale)
-	})
-	return graph.IdentityWithCustomGradient(targets.sumScaled(sources, hookedRows, hookedScale), func(_, gradient *graph.Node) *graph.Node {
-		incoming = gradient
-		return gradient
-	})
+	}
+	var h Gradient
+	return h.At(targets.sumScaled(sources, h.Of(rows, byRows), h.Of(scale, byScale)))
 }
 
 func (x *Index) sumScaled(sources *Index, rows, scale *graph.Node) *graph.Node {

@@ -33,22 +33,6 @@ func filled(like *graph.Node, rows int, value float64) *graph.Node {
 	return graph.FillScalar(like.Graph(), device.Shape(rows, Dim(like, 1)), value)
 }
 
-// WithGradient returns forward(x), whose gradient with respect to x is
-// backward of the gradient with respect to the result. Backward accounts
-// for the use of forward's argument alone, and not for any other use of x.
-//
-// GoMLX's own hook cannot change shape, so two are used: the outer one notes
-// the incoming gradient, and the inner one answers with backward's. The
-// automatic gradient between them is then dead code.
-func WithGradient(x *graph.Node, forward, backward func(*graph.Node) *graph.Node) *graph.Node {
-	var incoming *graph.Node
-	inner := graph.IdentityWithCustomGradient(x, func(_, _ *graph.Node) *graph.Node { return backward(incoming) })
-	return graph.IdentityWithCustomGradient(forward(inner), func(_, gradient *graph.Node) *graph.Node {
-		incoming = gradient
-		return gradient
-	})
-}
-
 // Repeat applies step to state for i = from to to-1, in one device call. Step
 // gets i as a float32 scalar, and may use nodes made outside it.
 func Repeat(from, to int, state []*graph.Node, step func(i *graph.Node, state []*graph.Node) []*graph.Node) []*graph.Node {

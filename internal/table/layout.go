@@ -9,7 +9,8 @@ import (
 )
 
 // sampleRows is how many rows show a table's layout. Comments do not count.
-const sampleRows = 100
+// Of long rows, a few are enough.
+const sampleRows, sampleBytes, fewRows = 100, 1 << 16, 10
 
 // separators are in the order in which they win a tie.
 const separators = "\t;,|" + string(spaces)
@@ -28,7 +29,7 @@ func head(text string) string {
 		if end += len(line); !isComment(line) && strings.TrimSpace(line) != "" {
 			rows++
 		}
-		if rows == sampleRows || end > maxLineBytes {
+		if rows == sampleRows || rows >= fewRows && end > sampleBytes || end > maxLineBytes {
 			break
 		}
 	}

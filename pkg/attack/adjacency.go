@@ -3,6 +3,7 @@ package attack
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/tensors"
@@ -21,7 +22,8 @@ var ErrTooLarge = errors.New("attack: graph too large")
 // adjacency is a graph's dense matrix under soft flips.
 type adjacency struct {
 	nodes  int
-	linked []bool // in the graph itself
+	graph  *graphs.Graph
+	links  []softFlip // the graph's own, not flipped
 	matrix *tensors.Tensor
 	flips  []softFlip
 }
@@ -32,12 +34,10 @@ func newAdjacency(method string, g *graphs.Graph) (*adjacency, error) {
 		return nil, fmt.Errorf("%w: %s needs matrices of nodes x nodes, %.1f GB each for these %d nodes, and takes %d at most; search, prbcd, grbcd, rewire and dice fit any graph",
 			ErrTooLarge, method, 4*float64(n)*float64(n)/1e9, n, MaxDenseNodes)
 	}
-	a := &adjacency{nodes: n, linked: make([]bool, n*n), matrix: tensors.FromShape(device.Shape(n, n))}
+	a := &adjacency{nodes: n, graph: g, matrix: tensors.FromShape(device.Shape(n, n))}
 	return a, tensors.MutableFlatData(a.matrix, func(matrix []float32) {
-		for u := range n {
-			for _, v := range g.Neighbours(u) {
-				a.linked[u*n+v], matrix[u*n+v] = true, 1
-			}
+		for l := range g.Links() {
+			a.links, matrix[l.U*n+l.V], matrix[l.V*n+l.U] = append(a.links, newSoftFlip(l, 0)), 1, 1
 		}
 	})
 }
@@ -47,7 +47,7 @@ func (a *adjacency) set(flips []softFlip) error {
 	return tensors.MutableFlatData(a.matrix, func(matrix []float32) {
 		write := func(f softFlip, amount float32) {
 			u, v := int(f.u), int(f.v)
-			if a.linked[u*a.nodes+v] {
+			if a.graph.Linked(u, v) {
 				amount = 1 - amount
 			}
 			matrix[u*a.nodes+v], matrix[v*a.nodes+u] = amount, amount
@@ -63,33 +63,45 @@ func (a *adjacency) set(flips []softFlip) error {
 }
 
 // slopes runs a program from the matrix and more arguments to a gradient. It
-// calls visit for each pair u < v, with the derivative along flipping that pair.
-func (a *adjacency) slopes(gradient *device.Program, more []*tensors.Tensor, visit func(f softFlip, slope float32)) error {
+// calls visit for pairs u < v, with the derivative along flipping that pair: for
+// those that are flipped or linked, and then for each other that is steeper than
+// what visit last returned.
+func (a *adjacency) slopes(gradient *device.Program, more []*tensors.Tensor, visit func(f softFlip, slope float32) (floor float32)) error {
 	out, err := gradient.Run(append([]*tensors.Tensor{a.matrix}, more...)...)
 	if err != nil {
 		return err
 	}
 	defer device.Free(out...)
-	var inner error
-	err = tensors.ConstFlatData(out[0], func(g []float32) {
-		inner = tensors.ConstFlatData(a.matrix, func(matrix []float32) { a.scan(matrix, g, visit) })
+	return tensors.ConstFlatData(out[0], func(g []float32) {
+		floor, seen := float32(math.Inf(-1)), map[graphs.Link]bool{}
+		for _, f := range slices.Concat(a.flips, a.links) {
+			if u, v := int(f.u), int(f.v); !seen[f.link()] {
+				slope := g[u*a.nodes+v] + g[v*a.nodes+u]
+				if a.graph.Linked(u, v) {
+					slope = -slope
+				}
+				seen[f.link()], floor = true, visit(f, slope)
+			}
+		}
+		scan(g, a.nodes, floor, func(l graphs.Link, slope float32) float32 {
+			if !seen[l] {
+				floor = visit(newSoftFlip(l, 0), slope)
+			}
+			return floor
+		})
 	})
-	return errors.Join(err, inner)
 }
 
 // scan goes tile by tile, since it reads the gradient down its columns too.
-func (a *adjacency) scan(matrix, gradient []float32, visit func(f softFlip, slope float32)) {
-	const tile = 32
-	n := a.nodes
+func scan(gradient []float32, n int, floor float32, visit func(l graphs.Link, slope float32) (floor float32)) {
+	const tile = 64
 	for top := 0; top < n; top += tile {
 		for left := top; left < n; left += tile {
 			for u := top; u < min(top+tile, n); u++ {
 				for v := max(left, u+1); v < min(left+tile, n); v++ {
-					amount, slope := matrix[u*n+v], gradient[u*n+v]+gradient[v*n+u]
-					if a.linked[u*n+v] {
-						amount, slope = 1-amount, -slope
+					if slope := gradient[u*n+v] + gradient[v*n+u]; slope > floor {
+						floor = visit(graphs.Link{U: u, V: v}, slope)
 					}
-					visit(softFlip{int32(u), int32(v), amount}, slope)
 				}
 			}
 		}

@@ -129,12 +129,14 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 	if r.Interrupted {
 		r.Method += " (interrupted)"
 	}
-	if r.CleanMCR = gnn.MCR(labels, g, r.Targets); !scene.Predicted {
-		if r.CleanMCR, err = r.score(model, graphs.Flips{}, job); err != nil {
-			return nil, err
+	scoring := func(mcr *float64, flips graphs.Flips) func() error {
+		return func() (err error) {
+			*mcr, err = r.score(model, flips, job)
+			return err
 		}
 	}
-	if r.MCR, err = r.score(model, r.Flips, job); err != nil {
+	// An interrupted attack is still scored.
+	if err := together(context.WithoutCancel(ctx), job, scoring(&r.CleanMCR, graphs.Flips{}), scoring(&r.MCR, r.Flips)); err != nil {
 		return nil, err
 	}
 	if err := scene.checkFlips(r.Flips); err != nil {

@@ -77,10 +77,11 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 			return Plan{}, err
 		}
 		best, steepest := softFlip{}, float32(math.Inf(-1))
-		err := a.slopes(gradient, newSurrogate(s, random), func(f softFlip, slope float32) {
+		err := a.slopes(gradient, newSurrogate(s, random), func(f softFlip, slope float32) float32 {
 			if slope > steepest && f.amount == 0 && allowance.Allows(f.link()) && (min(degrees[f.u], degrees[f.v]) > 1 || !g.Linked(int(f.u), int(f.v))) {
 				best, steepest = softFlip{f.u, f.v, 1}, slope
 			}
+			return steepest
 		})
 		if err != nil {
 			return Plan{}, err
@@ -116,10 +117,9 @@ func (m Meta) loss(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.
 	n, train := g.NumNodes(), g.Split().Train
 	x := t.Floats(g.Features().Dense(), n, g.Features().Width())
 	norm := graph.Rsqrt(graph.OnePlus(graph.ReduceAndKeep(matrix, graph.ReduceSum, 1)))
-	rowNorm := graph.Reshape(norm, 1, n)
-	timesAdjacency := func(rows *graph.Node) *graph.Node {
-		rows = graph.Mul(rows, rowNorm)
-		return graph.Mul(graph.Add(graph.MatMul(rows, matrix), rows), rowNorm)
+	propagate := func(columns *graph.Node) *graph.Node {
+		columns = graph.Mul(columns, norm)
+		return graph.Mul(graph.Add(ops.TimesThin(matrix, columns), columns), norm)
 	}
 
 	rows, labels := make([]int32, len(train)), make([]int, len(train))
@@ -127,12 +127,12 @@ func (m Meta) loss(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.
 		rows[i], labels[i] = int32(v), g.Labels()[v]
 	}
 	pick := t.Indices(rows)
-	withLoops := graph.Add(graph.Gather(matrix, pick), graph.Transpose(ops.OneHot(t, train, n, len(train)), 0, 1))
-	z := graph.MatMul(timesAdjacency(graph.Mul(graph.Mul(withLoops, graph.Gather(norm, pick)), rowNorm)), x)
+	withLoops := graph.Add(graph.Transpose(graph.Gather(matrix, pick), 0, 1), ops.OneHot(t, train, n, len(train)))
+	once := graph.Mul(graph.Mul(withLoops, graph.Reshape(graph.Gather(norm, pick), 1, -1)), norm)
+	z := graph.MatMul(graph.Transpose(propagate(once), 0, 1), x)
 	w1, w2 := m.fit(z, graph.Transpose(ops.OneHot(t, labels, ops.Dim(start[1], 1), len(train)), 0, 1), start[0], start[1])
 
-	logits := graph.Einsum("fc,nf->cn", graph.MatMul(w1, w2), x)
-	return CE.of(t, s, graph.Transpose(timesAdjacency(timesAdjacency(logits)), 0, 1))
+	return CE.of(t, s, propagate(propagate(ops.TimesThin(x, graph.MatMul(w1, w2)))))
 }
 
 // fit unrolls gradient descent with momentum on softmax(z W1 W2). Every step of

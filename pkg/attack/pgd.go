@@ -99,10 +99,11 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 
 func ascend(a *adjacency, allowance *Allowance, gradient *device.Program, weights []*tensors.Tensor, rate float32, budget int) error {
 	projection := projection{budget: float64(budget)}
-	err := a.slopes(gradient, weights, func(f softFlip, slope float32) {
+	err := a.slopes(gradient, weights, func(f softFlip, slope float32) float32 {
 		if f.amount += rate * slope; f.amount > projection.shift && allowance.Allows(f.link()) {
 			projection.add(f)
 		}
+		return projection.shift / rate
 	})
 	if err != nil {
 		return err

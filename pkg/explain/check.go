@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
+	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
@@ -20,12 +22,15 @@ func checkMasks(model *gnn.Binding, masks *Masks) error {
 	if err := g.CheckNodes(masks.explained()); err != nil {
 		return err
 	}
-	for _, mask := range masks.Nodes {
-		if problem := mask.problem(model); problem != "" {
-			return fmt.Errorf("explain: the mask of node %s %s", g.ID(mask.Node), problem)
+	groups := inGroups(masks.Nodes)
+	return device.Job{}.Each(context.Background(), len(groups), func(i int) error {
+		for _, mask := range groups[i] {
+			if problem := mask.problem(model); problem != "" {
+				return fmt.Errorf("explain: the mask of node %s %s", g.ID(mask.Node), problem)
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (m Mask) problem(model *gnn.Binding) string {

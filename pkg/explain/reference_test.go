@@ -118,7 +118,7 @@ func TestGNNExplainerMatchesPyGOnCora(t *testing.T) {
 }
 
 func TestPGExplainerMatchesPyG(t *testing.T) {
-	g, edges := fx.Small()
+	_, edges := fx.Small()
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		for _, name := range fx.PaperModels {
 			want, model := fx.Answers[answers](name).PGExplainer, fx.Model(name)

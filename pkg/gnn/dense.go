@@ -61,12 +61,7 @@ func (h denseHop) sum(rows *lazy, factors []*lazy, loops bool) *lazy {
 
 func (h denseHop) multiply(x *graph.Node, pairwise []*graph.Node, loops bool) *graph.Node {
 	if len(pairwise) == 0 {
-		// The automatic gradient would transpose the large matrix; this transposes the thin one.
-		sum := ops.WithGradient(x,
-			func(x *graph.Node) *graph.Node { return graph.MatMul(h.adjacency, x) },
-			func(gradient *graph.Node) *graph.Node {
-				return graph.Transpose(graph.Einsum("tk,ts->ks", gradient, h.adjacency), 0, 1)
-			})
+		sum := ops.TimesThin(h.adjacency, x)
 		if loops {
 			return graph.Add(sum, x)
 		}

@@ -154,7 +154,6 @@ func (f *Fields) SlotsOf(i int) func(Edge) int {
 		runs[f.middle.nodes[row]] = f.runs[row]
 	}
 	return func(e Edge) int {
-		rank, _ := slices.BinarySearch(f.binding.graph.Neighbours(e.Target), e.Source)
-		return runs[e.Target].slot(rank)
+		return runs[e.Target].slot(f.binding.graph.Rank(e.Target, e.Source))
 	}
 }

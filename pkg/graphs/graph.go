@@ -97,10 +97,12 @@ func New(d Data) (*Graph, error) {
 		}
 	}
 	g := &Graph{data: withDefaults(d)}
-	if err := g.data.checkNodes(); err != nil {
+	checked := make(chan error)
+	go func() { checked <- g.data.checkNodes() }()
+	g.connect(d.Links)
+	if err := <-checked; err != nil {
 		return nil, err
 	}
-	g.connect(d.Links)
 	return g, nil
 }
 
@@ -233,9 +235,19 @@ func (g *Graph) Neighbours(v int) []int {
 func (g *Graph) Degree(v int) int { return g.offsets[v+1] - g.offsets[v] }
 
 // Linked reports whether a link joins u and v.
-func (g *Graph) Linked(u, v int) bool {
-	_, found := slices.BinarySearch(g.Neighbours(u), v)
-	return found
+func (g *Graph) Linked(u, v int) bool { return g.Rank(u, v) >= 0 }
+
+// Rank returns v's place among u's neighbours, or -1.
+func (g *Graph) Rank(u, v int) int {
+	// A search without branches. Those of slices.BinarySearch are mispredicted half the time.
+	around, first := g.Neighbours(u), 0
+	for n := len(around); n > 1; n -= n / 2 {
+		first += n / 2 & ((around[first+n/2-1] - v) >> 63)
+	}
+	if len(around) == 0 || around[first] != v {
+		return -1
+	}
+	return first
 }
 
 // Links yields each link once, in ascending order.

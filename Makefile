@@ -6,9 +6,12 @@ TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla)
 DATA ?= demo
 PREFIX ?= $(HOME)/.local
 DISTFLAGS ?= -trimpath -ldflags=-s
+PYTHON ?= python3
+# The packages whose reference checks run on any backend.
+CHECKED = ./internal/ops ./pkg/gnn ./pkg/explain ./pkg/attack ./pkg/routenet ./pkg/netxplain
 RELEASE = gnnprobe-$(shell git describe --tags --always --dirty)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist kernel demo paper lab test lint bench weights
+.PHONY: build install dist kernel demo paper lab test test-xla lint bench gpu-check weights
 
 build: ## Write bin/gnnprobe
 	go build -tags '$(TAGS)' -o bin/gnnprobe ./cmd/gnnprobe
@@ -41,12 +44,21 @@ test: ## Run the tests, and list any that were skipped
 	echo "$$(grep -c -e '--- PASS' $$log) passed, $$(grep -c -e '--- FAIL' $$log) failed, $$(grep -c -e '--- SKIP' $$log) skipped"; \
 	rm $$log; exit $$status
 
+test-xla: ## Run the reference checks on XLA's CPU compiler; PYTHON must have JAX
+	mkdir -p bin && go mod download github.com/gomlx/go-xla
+	$(CC) -shared -fPIC -I "$$(go list -m -f '{{.Dir}}' github.com/gomlx/go-xla)/pjrt" -o bin/pjrt.so tools/jaxplugin/plugin.c \
+		-DPYTHON='"$(PYTHON)"' -DSERVER='"$(CURDIR)/tools/jaxplugin/server.py"'
+	GNNPROBE_BACKEND='xla:$(CURDIR)/bin/pjrt.so' go test -tags xla -timeout 20m -run '$(CHECKS)/^xla' $(CHECKED)
+
 lint: ## Needs golangci-lint
 	go vet -tags '$(TAGS)' ./...
 	golangci-lint run --build-tags '$(TAGS)' ./...
 
 bench: build ## Time gnnprobe beside PyTorch; PYTHON must have PyG
 	go run -tags '$(TAGS)' ./bench $(BENCH)
+
+gpu-check: ## Write dist/gpu-check: one file that checks and times a GPU, with no network
+	tools/gpu-check/pack.sh dist/gpu-check $(CHECKED)
 
 weights: build ## Train the shipped RouteNet and NetXplain again; needs the public NSFNET samples
 	bin/gnnprobe routenet train --simulate nsfnet:400:6-16,geant2:120:8-26 --steps 2000 --out pkg/routenet/shipped.safetensors

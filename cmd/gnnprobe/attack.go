@@ -46,7 +46,8 @@ func (c attackCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	outcome := lab.Attack(model, c.method(b.Graph()), c.guides(model, threat.Targets)...).Under(threat)
+	method := c.method(b.Graph())
+	outcome := lab.Attack(model, method, lab.Guides(model, method, c.explainer(), threat.Targets)...).Under(threat)
 	switch c.Poison {
 	case "model":
 		outcome = outcome.Poison(attack.Retrained{Architecture: b.Model().Architecture(), Training: gnn.Training{Scaling: b.Model().Scaling()}})
@@ -103,16 +104,11 @@ func (c attackCommand) method(g *graphs.Graph) attack.Method {
 	}[c.Method]
 }
 
-func (c attackCommand) guides(model lab.Model, targets []int) []lab.Masks {
-	if attack.Steering(c.Steering) == attack.ByMasks {
-		return []lab.Masks{lab.Explain(model, explain.GNNExplainer{}, targets...)}
-	}
-	if c.Method != "rewire" {
-		return nil
-	}
+// explainer returns the one whose masks confine rewire.
+func (c attackCommand) explainer() explain.Explainer {
 	topK := count(2)
 	if c.Explainer == "pgexplainer" {
 		topK = 1000
 	}
-	return []lab.Masks{lab.Explain(model, explainCommand{Method: c.Explainer, TopK: cmp.Or(c.TopK, &topK)}.explainer())}
+	return explainCommand{Method: c.Explainer, TopK: cmp.Or(c.TopK, &topK)}.explainer()
 }

@@ -38,14 +38,6 @@ func examine(part, detail string, err error, bad, remedy string) finding {
 	return finding{part, bad, strings.Join(strings.Fields(err.Error()), " "), remedy}
 }
 
-// absentOrBroken is the state of a part whose files failed with err.
-func absentOrBroken(err error) string {
-	if errors.Is(err, fs.ErrNotExist) {
-		return missing
-	}
-	return broken
-}
-
 func (doctorCommand) Run(a *app) error {
 	findings := slices.Concat(examineBackends(a), examineNotebooks(a.ctx), examineData(), []finding{examineStore()})
 	if a.JSON {
@@ -105,8 +97,11 @@ func examineNotebooks(ctx context.Context) []finding {
 func examineData() (findings []finding) {
 	for _, name := range datasets.Downloaded() {
 		dir, err := datasets.Loader{}.Check(name)
-		remedy := map[string]string{missing: "it is downloaded on first use; or set " + datasets.Env + " to a folder that has it", broken: "delete that file"}
-		findings = append(findings, examine("data: "+name, dir, err, absentOrBroken(err), remedy[absentOrBroken(err)]))
+		state, remedy := broken, "delete that file"
+		if errors.Is(err, fs.ErrNotExist) {
+			state, remedy = missing, "it is downloaded on first use; or set "+datasets.Env+" to a folder that has it"
+		}
+		findings = append(findings, examine("data: "+name, dir, err, state, remedy))
 	}
 	return findings
 }

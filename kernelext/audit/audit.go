@@ -93,12 +93,7 @@ func (a *auditor) methods(budget float64) []attack.Method {
 
 // attack runs a method under the threat, with the masks that it needs.
 func (a *auditor) attack(ctx context.Context, method attack.Method, targets []int) (r run, err error) {
-	var masks []lab.Masks
-	if _, isRewire := method.(attack.Rewire); isRewire {
-		masks = append(masks, lab.Explain(a.Model, explain.GNNExplainer{TopK: 2}))
-	} else if search, _ := method.(attack.Search); search.Steering == attack.ByMasks {
-		masks = append(masks, lab.Explain(a.Model, explain.GNNExplainer{}, targets...))
-	}
+	masks := lab.Guides(a.Model, method, explain.GNNExplainer{TopK: 2}, targets)
 	r.outcome = lab.Attack(a.Model, method, masks...).Under(a.Threat).Targets(targets...)
 	r.Result, err = r.outcome.Load(ctx)
 	return r, cmp.Or(err, ctx.Err()) // a search that was cut short would understate the damage

@@ -49,7 +49,7 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 	}
 	t := tidy.New("node", "degree", "class", "margin", "then put in", "flips")
 	for _, b := range found {
-		t.Add(g.ID(b.node), g.Degree(b.node), figure.ClassName(g, predicted[b.node]), float64(margin(b.node)), figure.ClassName(g, b.class), describe(g, b.flips))
+		t.Add(g.ID(b.node), g.Degree(b.node), g.ClassName(predicted[b.node]), float64(margin(b.node)), g.ClassName(b.class), describe(g, b.flips))
 	}
 	a.table(t)
 	return a.drawBreakages(ctx, found[:min(len(found), nodesDrawn)])
@@ -87,7 +87,7 @@ func (a *auditor) drawBreakages(ctx context.Context, found []breakage) error {
 	}
 	a.say("On the left is each node's explanation by GNNExplainer, and on the right the flips that break it. Colours are the true classes.")
 	for i, b := range found {
-		title := fmt.Sprintf("What puts it in class %s", figure.ClassName(a.graph, b.class))
+		title := fmt.Sprintf("What puts it in class %s", a.graph.ClassName(b.class))
 		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30}, figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
 	}
 	return nil

@@ -31,7 +31,7 @@ func (e Explanation) panels() (_ []panel, err error) {
 	if n.Graph, err = part.of(g); err != nil {
 		return nil, err
 	}
-	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), ClassName(g, e.Mask.Class)); len(n.Arrows) < len(e.Mask.Edges) {
+	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), g.ClassName(e.Mask.Class)); len(n.Arrows) < len(e.Mask.Edges) {
 		n.Title += fmt.Sprintf("\n(top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
 	}
 	return n.panel(false), nil
@@ -72,14 +72,6 @@ func (e Edit) panels() (_ []panel, err error) {
 		return nil, err
 	}
 	return n.panel(true), nil
-}
-
-// ClassName returns a class's name, or its number if the graph lacks it.
-func ClassName(g *graphs.Graph, class int) string {
-	if class < len(g.Classes()) {
-		return g.Classes()[class]
-	}
-	return fmt.Sprint(class)
 }
 
 // excerpt is a few nodes of a graph, numbered as they are met, and links between them.

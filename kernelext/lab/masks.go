@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -78,3 +79,15 @@ func (m Masks) Of(v int) explain.Mask {
 
 // Seconds returns how long the explainer took, or for Top and Above the cut.
 func (m Masks) Seconds() float64 { return m.masks.seconds() }
+
+// Guides returns the masks that an attack on the targets needs, if any. For
+// Rewire they are those of e.
+func Guides(m Model, method attack.Method, e explain.Explainer, targets []int) []Masks {
+	if _, isRewire := method.(attack.Rewire); isRewire {
+		return []Masks{Explain(m, e)}
+	}
+	if search, _ := method.(attack.Search); search.Steering == attack.ByMasks {
+		return []Masks{Explain(m, explain.GNNExplainer{}, targets...)}
+	}
+	return nil
+}

@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
@@ -204,12 +202,9 @@ func (m Model) Predictions() *tidy.Table { return Predictions(m.Get().Graph(), m
 
 // Predictions is Model.Predictions for a prediction from any source.
 func Predictions(g *graphs.Graph, p *gnn.Prediction) *tidy.Table {
-	classes, columns := slices.Clone(g.Classes()), []string{"id", "split", "label", "predicted"}
+	columns := []string{"id", "split", "label", "predicted"}
 	for class := range p.Classes {
-		if class >= len(classes) {
-			classes = append(classes, strconv.Itoa(class))
-		}
-		columns = append(columns, "logit "+classes[class])
+		columns = append(columns, "logit "+g.ClassName(class))
 	}
 	parts, split := make([]string, g.NumNodes()), g.Split()
 	for i, nodes := range [][]int{split.Train, split.Val, split.Test} {
@@ -219,9 +214,9 @@ func Predictions(g *graphs.Graph, p *gnn.Prediction) *tidy.Table {
 	}
 	t := tidy.New(columns...)
 	for v, predicted := range p.Labels() {
-		row := []any{g.ID(v), parts[v], "", classes[predicted]}
+		row := []any{g.ID(v), parts[v], "", g.ClassName(predicted)}
 		if label := g.Labels()[v]; label != graphs.Unlabelled {
-			row[2] = classes[label]
+			row[2] = g.ClassName(label)
 		}
 		for _, logit := range p.Row(v) {
 			row = append(row, logit)

@@ -111,13 +111,14 @@ func TestMetaGradientMatchesFiniteDifferences(t *testing.T) {
 		}))
 		defer program.Close()
 		var got, want []float64
-		fx.Must(0, a.slopes(program, start, func(f softFlip, slope float32) {
+		fx.Must(0, a.slopes(program, start, func(f softFlip, slope float32) float32 {
 			if slices.Contains(pairs, f.link()) {
 				at := func(amount float64) float64 {
 					return plainMetaLoss(s, fx.Must(device.Read(start...)), epochs, f.link(), amount)
 				}
 				got, want = append(got, float64(slope)), append(want, (at(step)-at(-step))/(2*step))
 			}
+			return float32(math.Inf(-1))
 		}))
 		fx.Near(t, "slopes", got, want, 1e-5)
 	})

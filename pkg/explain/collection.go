@@ -31,7 +31,7 @@ func collect(method string, model *gnn.Binding, targets []int, topK, memory int,
 	if err := g.CheckNodes(targets); err != nil {
 		return nil, err
 	}
-	if err := checkResultSize(model, targets, topK, memory); err != nil {
+	if err := checkResultSize(model, targets, topK, max(memory, DefaultMemory)); err != nil {
 		return nil, err
 	}
 	c := &collection{&Masks{Nodes: make([]Mask, len(targets)), Method: method, Backend: job.On().String()}, targets, make(map[int]int, len(targets))}

@@ -36,8 +36,8 @@ type GNNExplainer struct {
 	Features gnn.FeatureMask
 	// Labels says which class to explain. The default is the predicted one.
 	Labels gnn.Labels
-	// Memory is the budget in bytes for the nodes in progress, and again for the
-	// result. The default is DefaultMemory.
+	// Memory is the budget in bytes for the nodes in progress. The default is
+	// DefaultMemory. The result may take the larger of the two.
 	Memory int
 }
 

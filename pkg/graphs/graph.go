@@ -269,6 +269,14 @@ func (g *Graph) Features() *Features { return g.data.Features }
 // FeatureNames returns the features' names, or nil.
 func (g *Graph) FeatureNames() []string { return g.data.FeatureNames }
 
+// ClassName returns a class's name, or its number if the graph lacks it.
+func (g *Graph) ClassName(class int) string {
+	if class < len(g.data.Classes) {
+		return g.data.Classes[class]
+	}
+	return strconv.Itoa(class)
+}
+
 // Measurements reports whether the features are quantities, and not a bag of words.
 func (g *Graph) Measurements() bool { return g.data.Measurements }
 

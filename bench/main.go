@@ -88,7 +88,12 @@ func against(ours cost, theirs []cost) []any {
 	if len(theirs) == 0 {
 		return slices.Repeat([]any{""}, 6)
 	}
-	ratio := func(peer cost) string { return peer.mark() + digits(peer.best()/ours.best()) }
+	ratio := func(peer cost) string {
+		if ours.best() == 0 {
+			return ""
+		}
+		return peer.mark() + digits(peer.best()/ours.best())
+	}
 	var others []string
 	for _, peer := range theirs[1:] {
 		others = append(others, peer.name+" "+ratio(peer))
@@ -105,7 +110,7 @@ func withoutIdleColumns(table *tidy.Table) *tidy.Table {
 
 // digits keeps three significant digits, and gives nothing for what was not measured.
 func digits(x float64) string {
-	if !(x > 0 && x < 1e30) {
+	if x == 0 {
 		return ""
 	}
 	return strconv.FormatFloat(lab.Must(strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)), 'f', -1, 64)

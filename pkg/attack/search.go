@@ -12,7 +12,8 @@ import (
 
 // Search anneals a set of flips, and scores every move with the model itself,
 // so it loses nothing to a relaxation. It uses fewer flips than the budget where
-// more would not help. If cancelled, it returns its best so far.
+// more would not help. If cancelled, it returns its best so far. Where a few
+// flips have some 2,000 sets at most, it tries them all.
 //
 // The same seed and effort give the same flips on any number of cores. Time is
 // linear in the effort and the targets, and grows further only around large hubs.
@@ -61,15 +62,24 @@ func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 		return Plan{}, err
 	}
 	defer a.close()
-	const steps = 1000 // of the progress
-	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
-	for done := 0.0; done < 1 && !a.finished() && err == nil; done = min(float64(a.work)/work, float64(a.rounds)/(m.Effort*fewestRounds)) {
-		job.Report(int(done*steps), steps)
-		err = a.round(ctx, hottest*math.Pow(coldest/hottest, done))
+	if moves, few := a.allSets(); few {
+		err = a.tryAll(ctx, moves)
+	} else {
+		err = m.anneal(ctx, a, job)
 	}
 	interrupted := err != nil && errors.Is(err, ctx.Err())
 	if err != nil && !interrupted {
 		return Plan{}, err
 	}
 	return Plan{Flips: s.Model.Graph().Toggle(a.best.pairs), Interrupted: interrupted}, nil
+}
+
+func (m Search) anneal(ctx context.Context, a *annealing, job device.Job) (err error) {
+	const steps = 1000 // of the progress
+	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
+	for done := 0.0; done < 1 && !a.finished() && err == nil; done = min(float64(a.work)/work, float64(a.rounds)/(m.Effort*fewestRounds)) {
+		job.Report(int(done*steps), steps)
+		err = a.round(ctx, hottest*math.Pow(coldest/hottest, done))
+	}
+	return err
 }

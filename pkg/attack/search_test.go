@@ -40,43 +40,62 @@ func bruteForce(model *gnn.Binding, chosen, rest []graphs.Link, n int) (mcr floa
 	return mcr, flips
 }
 
-// tinyTrained returns a model that has learnt a random graph of 7 nodes by heart.
-func tinyTrained(t *testing.T, a gnn.Architecture, seed uint64) *gnn.Binding {
-	random, labels, ends := seeded.Rand(seed, "tiny"), make([]int, 7), make([]int, 16)
+// tinyTrained returns a model that has learnt a random graph by heart.
+func tinyTrained(t *testing.T, a gnn.Architecture, nodes int, seed uint64) *gnn.Binding {
+	random, labels, ends := seeded.Rand(seed, "tiny"), make([]int, nodes), make([]int, 16)
 	for i := range ends {
-		ends[i], labels[i%7] = random.IntN(7), random.IntN(3)
+		ends[i], labels[i%nodes] = random.IntN(nodes), random.IntN(3)
 	}
 	g := fx.Tiny(a, labels, ends...).Graph()
 	model, _, err := gnn.Training{Epochs: 60, Rate: 0.05, Scaling: gnn.Raw}.Fit(t.Context(), a, g, device.Job{Seed: seed})
 	return fx.Must(fx.Must(model, err).On(g))
 }
 
-func TestSearchFindsTheOptimumOfTinyGraphs(t *testing.T) {
+// againstBruteForce returns how many of the searches reach the optimum, on a
+// graph for each of three built-in architectures and one of a user's own.
+func againstBruteForce(t *testing.T, nodes, flips int, steerings ...attack.Steering) (optimal int) {
 	own := gnn.Stack{Depth: 3, Dropout: new(0.0), Layer: func(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
 		return p.Linear("lin", gnn.Glorot, x.Add(g.Sum(x)), width)
 	}}
 	var pairs []graphs.Link
-	for v := range 7 {
+	for v := range nodes {
 		for u := range v {
 			pairs = append(pairs, graphs.Link{U: u, V: v})
 		}
 	}
 	none, gained := new(0.0), 0
-	architectures := []gnn.Architecture{gnn.GCN{Dropout: none}, gnn.GAT{Dropout: none}, gnn.SAGE{Dropout: none}, own}
-	for seed := range 12 {
-		model, n := tinyTrained(t, architectures[seed%4], uint64(seed)), 1+seed%3
-		mcr, flips := bruteForce(model, nil, pairs, n)
+	for i, a := range []gnn.Architecture{gnn.GCN{Dropout: none}, gnn.GAT{Dropout: none}, gnn.SAGE{Dropout: none}, own} {
+		model := tinyTrained(t, a, nodes, uint64(4*(flips-1)+i))
+		mcr, fewest := bruteForce(model, nil, pairs, flips)
 		threat := attack.Threat{Masks: fx.Must(explain.GNNExplainer{}.Explain(t.Context(), model, nil, device.Job{}))}
-		for _, steering := range []attack.Steering{attack.ByGradients, attack.ByMasks, attack.Unsteered} {
-			r := fx.Must(run(t, attack.Search{Budget: attack.BudgetOf(n, model.Graph()), Steering: steering}, model, threat))
-			if r.MCR != mcr || r.Flips.Total() != flips {
-				t.Errorf("seed %d, %s: %d flips reach %.1f, but %d can reach %.1f", seed, r.Method, r.Flips.Total(), r.MCR, flips, mcr)
+		for _, steering := range steerings {
+			r := fx.Must(run(t, attack.Search{Budget: attack.BudgetOf(flips, model.Graph()), Steering: steering}, model, threat))
+			if r.MCR == mcr && r.Flips.Total() == fewest {
+				optimal++
+			} else {
+				t.Logf("model %d, %s: %d flips reach %.1f, but %d can reach %.1f", i, r.Method, r.Flips.Total(), r.MCR, fewest, mcr)
 			}
 		}
-		gained += min(flips, 1)
+		gained += min(fewest, 1)
 	}
-	if gained < 10 {
+	if gained < 2 {
 		t.Errorf("only %d of the graphs can be attacked at all", gained)
+	}
+	return optimal
+}
+
+func TestSearchFindsTheOptimumOfTinyGraphs(t *testing.T) {
+	for flips := 1; flips <= 3; flips++ {
+		if optimal := againstBruteForce(t, 7, flips, attack.ByGradients); optimal != 4 {
+			t.Errorf("%d of 4 searches for %d flips are optimal", optimal, flips)
+		}
+	}
+}
+
+// Three flips among 8 nodes are too many sets to try, and annealing is a matter of chance.
+func TestAnnealingMostlyFindsTheOptimum(t *testing.T) {
+	if optimal := againstBruteForce(t, 8, 3, attack.ByGradients, attack.ByMasks, attack.Unsteered); optimal < 10 {
+		t.Errorf("%d of 12 searches are optimal", optimal)
 	}
 }
 

@@ -19,7 +19,7 @@ func pieceSize(n int) int { return max(4096, n/128) }
 // from it. A device that fuses operations has no need of it.
 func InPieces(sources, targets *Index) bool {
 	plain := func(x *Index) bool { return !x.same && !x.late && !x.orphan }
-	return plain(sources) && plain(targets) && len(sources.of) > 4*pieceSize(0)
+	return plain(sources) && plain(targets) && len(sources.of) > 2*pieceSize(0)
 }
 
 // SumScaled is targets.Sum(ScaleHeads(sources.Gather(rows), scale)), piece by

@@ -136,7 +136,7 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 		}
 	}
 	// An interrupted attack is still scored.
-	if err := together(context.WithoutCancel(ctx), job, scoring(&r.CleanMCR, graphs.Flips{}), scoring(&r.MCR, r.Flips)); err != nil {
+	if err := job.Together(context.WithoutCancel(ctx), scoring(&r.CleanMCR, graphs.Flips{}), scoring(&r.MCR, r.Flips)); err != nil {
 		return nil, err
 	}
 	if err := scene.checkFlips(r.Flips); err != nil {

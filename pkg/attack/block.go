@@ -92,8 +92,3 @@ func (b *blocks) slopesOf(ctx context.Context, block []candidate) ([]float32, er
 	}
 	return slopes, err
 }
-
-// together runs tasks on the job's workers.
-func together(ctx context.Context, job device.Job, tasks ...func() error) error {
-	return job.Quiet().Each(ctx, len(tasks), func(i int) error { return tasks[i]() })
-}

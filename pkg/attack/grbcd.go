@@ -41,7 +41,7 @@ func (r GRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) 
 	var block, taken []candidate
 	steps := min(r.Steps, budget)
 	for step := range steps {
-		err := together(ctx, job,
+		err := job.Together(ctx,
 			func() error { return b.at(flipped(taken), r.Loss) },
 			func() error { block = b.refill(block[:0], taken); return nil })
 		if err != nil {

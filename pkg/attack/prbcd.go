@@ -77,7 +77,7 @@ func (p PRBCD) ascend(ctx context.Context, b *blocks, budget int, job device.Job
 		project(block, slopes, float32(rate), budget)
 		kept := b.keep(block, step+1 < drawing)
 		next := func() error { return b.at(flipped(kept), p.Loss) }
-		err = together(ctx, job, next, func() error {
+		err = job.Together(ctx, next, func() error {
 			soft := flipped(block)
 			largestFirst(soft)
 			loss, err := p.lossAfter(b.Scene, b.round(soft, budget, nil), job)

@@ -7,7 +7,6 @@ package device
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +17,6 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/gomlx/core/graph"
-	"golang.org/x/sync/errgroup"
 )
 
 // The names that Open accepts, beside "xla:" and the absolute path of a PJRT plugin.
@@ -111,62 +109,3 @@ func (d *Device) FixedShapes() bool { return d.name != Go }
 // Accelerated reports whether the device is not one of the Go backend's. It
 // then takes one large program at a time, and up to seconds to compile each.
 func (d *Device) Accelerated() bool { return d.name != Go && d.name != GoFlat }
-
-// Job is what every long call needs beside its inputs. The zero value runs on
-// the Go backend, with seed 0, in silence.
-type Job struct {
-	Device *Device
-	Seed   uint64
-	// Progress, if not nil, is called as work is done, never concurrently.
-	Progress func(done, total int)
-}
-
-// On returns the job's device.
-func (j Job) On() *Device {
-	if j.Device != nil {
-		return j.Device
-	}
-	d, err := Open(Go)
-	if err != nil {
-		panic(err) // only a misspelt option in serialGo could fail
-	}
-	return d
-}
-
-// Quiet returns the job without its progress, for a step of a larger task.
-func (j Job) Quiet() Job { return Job{Device: j.Device, Seed: j.Seed} }
-
-// Report tells Progress that done of total units are finished.
-func (j Job) Report(done, total int) {
-	if j.Progress != nil {
-		j.Progress(done, total)
-	}
-}
-
-// Each calls task for 0 to n-1 on the device's workers and reports progress.
-// It starts no task after an error or a cancellation.
-func (j Job) Each(ctx context.Context, n int, task func(i int) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(j.On().workers)
-	var (
-		reporting sync.Mutex
-		done      int
-	)
-	j.Report(0, n)
-	for i := range n {
-		group.Go(func() error {
-			if running.Err() != nil {
-				return nil
-			}
-			if err := task(i); err != nil {
-				return err
-			}
-			reporting.Lock()
-			defer reporting.Unlock()
-			done++
-			j.Report(done, n)
-			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
-}

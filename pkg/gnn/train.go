@@ -5,14 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/gomlx/gomlx/core/autodiff"
-	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-
-	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -118,82 +112,4 @@ func (tr Training) check(g *graphs.Graph) error {
 		return errors.New("gnn: training needs labelled training nodes of at least two classes")
 	}
 	return nil
-}
-
-// run returns the weights to keep, in the order of Model.Tensors.
-func (tr Training) run(ctx context.Context, b *Binding, u units, job device.Job, history *History) (best [][]float32, err error) {
-	state := ops.StartAdam(b.model.Tensors())
-	defer func() { device.Free(state...) }()
-	epoch, err := job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceEpoch(t, b, u, state, job.Seed) })
-	if err != nil {
-		return nil, err
-	}
-	defer epoch.Close()
-
-	validating, lowest := len(b.graph.Split().Val) > 0, math.Inf(1)
-	for i := range tr.Epochs {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		losses, err := epoch.Advance(state, tensors.FromScalar(float32(i)))
-		if err != nil {
-			return nil, err
-		}
-		if !finite(losses[0]) {
-			return nil, fmt.Errorf("gnn: the loss is not finite in epoch %d: lower the rate, or normalise the features", i+1)
-		}
-		trainLoss, valLoss := float64(losses[0][0]), float64(losses[0][1])
-		history.TrainLoss = append(history.TrainLoss, trainLoss)
-		if validating {
-			history.ValLoss = append(history.ValLoss, valLoss)
-		}
-		if valLoss < lowest || !validating {
-			lowest, history.BestEpoch = valLoss, i
-			if best, err = device.Read(ops.Optimised(state)...); err != nil {
-				return nil, err
-			}
-		}
-		job.Report(i+1, tr.Epochs)
-	}
-	return best, nil
-}
-
-// traceEpoch maps Adam's state and the epoch's number to the two losses and
-// the next state.
-func (tr Training) traceEpoch(t *device.Trace, b *Binding, u units, state []*tensors.Tensor, seed uint64) []*graph.Node {
-	states := ops.Unflatten(t.Arguments(state))
-	i, split := t.Argument(device.Shape()), b.graph.Split()
-
-	weights := ops.Values(states)
-	trainLoss := b.meanLoss(t, split.Train, u.trace(t, b.model, weights), ops.NewRandom(t, seed).Fork(i))
-	for k, gradient := range autodiff.Gradient(trainLoss, weights...) {
-		states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
-	}
-	valLoss := graph.ZerosLike(trainLoss)
-	if len(split.Val) > 0 {
-		valLoss = b.meanLoss(t, split.Val, u.trace(t, b.model, ops.Values(states)), nil)
-	}
-	return append([]*graph.Node{graph.Stack([]*graph.Node{trainLoss, valLoss}, 0)}, ops.Flatten(states)...)
-}
-
-// meanLoss traces the cross-entropy of some nodes on their joint receptive
-// field. There is dropout unless random is nil.
-func (b *Binding) meanLoss(t *device.Trace, nodes []int, weights []*graph.Node, random *ops.Random) *graph.Node {
-	m := b.model
-	p := &pass{trace: t, random: random, hops: make([]hop, max(m.hops, 1))}
-	rows := oneGroup(nodes)
-	for l := m.hops - 1; l >= 0; l-- {
-		var w *wiring
-		rows, w = expand(b.graph, rows)
-		p.hops[l] = newFlatHop(p, w, len(rows.nodes))
-	}
-	inputs := p.padded(rows.nodes)
-	p.setDegrees(b.graph, inputs)
-	logits := b.logits(p, inputs, weights)
-
-	labels := make([]int, len(nodes))
-	for row, v := range nodes {
-		labels[row] = b.graph.Labels()[v]
-	}
-	return graph.DivScalar(ops.CrossEntropy(logits, ops.OneHot(t, labels, m.classes, ops.Dim(logits, 0))), len(nodes))
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -30,22 +28,6 @@ func (d *draft) readNPZ(data []byte) error {
 		}
 	}
 	z.noteArrays(d.Path)
-	return nil
-}
-
-func (d *draft) readSplitFile(data []byte) error {
-	a, err := openArchive(data)
-	if err != nil {
-		return err
-	}
-	z := npzGraph{d, a}
-	if err := z.readSplit(); err != nil {
-		return err
-	}
-	if a.used == nil {
-		return fmt.Errorf("there is no train_mask, val_mask or test_mask among the arrays %s", listed(a.names))
-	}
-	z.noteArrays(d.SplitFile)
 	return nil
 }
 
@@ -109,92 +91,6 @@ func (z npzGraph) readIDs() error {
 	}
 	z.IDs = x.texts()
 	return z.countNodes(x.name, len(z.IDs))
-}
-
-func (z npzGraph) readLabels() error {
-	x, err := z.takeNamed(z.LabelColumn, "y", "labels", "label", "node_labels")
-	if x == nil {
-		return err
-	}
-	rows, columns := x.size()
-	if len(x.shape) > 2 || columns == 0 || columns > 1 && x.number == nil {
-		return x.errorf("must have a label or a one-hot row for each node")
-	}
-	if err := z.countNodes(x.name, rows); err != nil {
-		return err
-	}
-	if columns == 1 && (x.number == nil || arePlusAndMinusOne(x)) {
-		var l labelling
-		for v, name := range x.texts() {
-			l.add(name, v+1)
-		}
-		if err := z.setClasses(l); err != nil {
-			return x.errorf("has a label on each line: %v", err)
-		}
-		return nil
-	}
-	z.Labels = make([]int, rows)
-	for v := range rows {
-		if z.Labels[v], err = classAt(x, v); err != nil {
-			return err
-		}
-	}
-	return z.nameClasses(x)
-}
-
-func arePlusAndMinusOne(x *ndarray) bool {
-	var plus, minus int
-	for i := range x.data.Len() {
-		switch x.number(i) {
-		case 1:
-			plus++
-		case -1:
-			minus++
-		}
-	}
-	return minus > 0 && plus+minus == x.data.Len()
-}
-
-// classAt reads a class's number or a one-hot row, as PyG numbers classes.
-func classAt(x *ndarray, v int) (class int, _ error) {
-	_, columns := x.size()
-	if columns == 1 {
-		switch value := x.at(v, 0); {
-		case math.IsNaN(value):
-			return graphs.Unlabelled, nil
-		case value != math.Trunc(value) || value >= maxClasses:
-			return 0, x.errorf("gives node %d the label %v, which is not a whole number below %d", v, value, maxClasses)
-		default:
-			return int(max(value, graphs.Unlabelled)), nil
-		}
-	}
-	class = graphs.Unlabelled
-	for column := range columns {
-		switch value := x.at(v, column); {
-		case value == 1 && class == graphs.Unlabelled && column < maxClasses:
-			class = column
-		case value != 0:
-			return 0, x.errorf("is not one-hot for node %d: a node has one class at most", v)
-		}
-	}
-	return class, nil
-}
-
-func (z npzGraph) nameClasses(labels *ndarray) error {
-	names, err := z.take("class_names")
-	if err != nil {
-		return err
-	}
-	classes := slices.Max(z.Labels) + 1
-	if names == nil {
-		for class := range classes {
-			z.Classes = append(z.Classes, strconv.Itoa(class))
-		}
-	} else if z.Classes = names.texts(); len(z.Classes) < classes || len(z.Classes) > maxClasses {
-		return names.errorf("does not name the %d classes of %q", classes, labels.name)
-	}
-	z.noteClasses("a negative number, NaN or a row of zeros")
-	return nil
 }
 
 func (z npzGraph) readLinks() error {
@@ -276,61 +172,4 @@ func (z npzGraph) countFromEdges(needed, edges int) error {
 	}
 	z.Nodes = int(nodes)
 	return nil
-}
-
-func (z npzGraph) readSplit() (err error) {
-	var parts [3][]int
-	for part := range parts {
-		if parts[part], err = z.readPart(part); err != nil {
-			return err
-		}
-	}
-	return z.setSplit(parts)
-}
-
-// readPart reads one part of the split, from a mask or from a list of nodes.
-func (z npzGraph) readPart(part int) ([]int, error) {
-	mask, err := z.takeNumbers(maskNames(part)...)
-	if err != nil {
-		return nil, err
-	}
-	if mask != nil {
-		return z.marked(mask)
-	}
-	var names []string
-	for _, name := range splitParts[part] {
-		names = append(names, "idx_"+name, name+"_idx", name+"_index", name+"_indices")
-	}
-	list, err := z.takeNumbers(names...)
-	if list == nil {
-		return nil, err
-	}
-	if len(list.shape) != 1 {
-		return nil, list.errorf("must be a list of nodes")
-	}
-	return list.indices(0)
-}
-
-// marked returns the nodes of a mask, or of the first of several.
-func (z npzGraph) marked(mask *ndarray) (nodes []int, _ error) {
-	if rows, _ := mask.size(); rows != z.Nodes && len(mask.shape) == 2 {
-		mask = mask.transposed()
-	}
-	rows, columns := mask.size()
-	if rows != z.Nodes || columns == 0 {
-		return nil, mask.errorf("does not fit %d nodes", z.Nodes)
-	}
-	if columns > 1 {
-		z.note("%q has %d splits, and the first is used", mask.name, columns)
-	}
-	for v := range rows {
-		switch value := mask.at(v, 0); value {
-		case 1:
-			nodes = append(nodes, v)
-		case 0:
-		default:
-			return nil, mask.errorf("has %v for node %d, not 0 or 1", value, v)
-		}
-	}
-	return nodes, nil
 }

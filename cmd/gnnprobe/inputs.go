@@ -1,20 +1,16 @@
 package main
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
-	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -128,116 +124,4 @@ func describe(b *gnn.Binding) field {
 	m := b.Model()
 	o, _ := gnn.OptionsOf(m.Architecture())
 	return field{"model", fmt.Sprintf("%s, %d layers, %s, %s features", gnn.Name(m.Architecture()), o.Depth, o.Activation, m.Scaling())}
-}
-
-// parseNodes reads ids and inclusive ranges of numeric ids, as in
-// "3,7,100-200". An id with a comma goes in quotes. It returns each node once,
-// and nil for no text.
-func parseNodes(flag string, text *string, g *graphs.Graph) (nodes []int, _ error) {
-	if text == nil {
-		return nil, nil
-	}
-	byID, seen := g.NodesByID(), make([]bool, g.NumNodes())
-	add := func(id string) error {
-		v, found := byID[id]
-		if !found {
-			return fmt.Errorf("%s: %s has no node %q", flag, g.Name(), id)
-		}
-		if !seen[v] {
-			nodes, seen[v] = append(nodes, v), true
-		}
-		return nil
-	}
-	list := csv.NewReader(strings.NewReader(*text))
-	list.LazyQuotes, list.TrimLeadingSpace, list.FieldsPerRecord = true, true, -1
-	rows, _ := list.ReadAll() // with lazy quotes, any text is a table
-	parts := slices.Concat(rows...)
-	if _, isID := byID[*text]; isID || len(parts) == 0 {
-		parts = []string{*text}
-	}
-	for _, part := range parts {
-		part = table.AsRead(part)
-		first, last, isRange := parseRange(part)
-		if _, isID := byID[part]; isID || !isRange {
-			if err := add(part); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		if first > last {
-			return nil, fmt.Errorf("%s: the range %s runs backwards", flag, part)
-		}
-		for id := first; id <= last; id++ {
-			if err := add(strconv.Itoa(id)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return nodes, nil
-}
-
-func parseRange(text string) (first, last int, ok bool) {
-	from, to, _ := strings.Cut(text, "-")
-	first, err1 := strconv.Atoi(strings.TrimSpace(from))
-	last, err2 := strconv.Atoi(strings.TrimSpace(to))
-	return first, last, err1 == nil && err2 == nil
-}
-
-// readFile puts the file's name into any error.
-func readFile[T any](path string, read func(io.Reader) (T, error)) (value T, _ error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return value, err
-	}
-	defer file.Close()
-	if value, err = read(file); err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return value, err
-}
-
-// checkOutput refuses to write a result over one of its own inputs.
-func checkOutput(out string, inputs ...string) error {
-	target, err := os.Stat(out)
-	if err != nil {
-		return nil //nolint:nilerr // nothing is there to lose
-	}
-	for _, input := range inputs {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("--out would overwrite the input %s", input)
-		}
-	}
-	return nil
-}
-
-// methodFlag is a flag that only some methods use.
-type methodFlag struct {
-	name    string
-	given   bool
-	methods []string
-}
-
-// checkMethodFlags refuses a flag that the method would ignore.
-func checkMethodFlags(method string, flags []methodFlag) error {
-	for _, flag := range flags {
-		if flag.given && !slices.Contains(flag.methods, method) {
-			return fmt.Errorf("--%s is for %s only, not %s", flag.name, strings.Join(flag.methods, ", "), method)
-		}
-	}
-	return nil
-}
-
-// count and positive are flags for which the library would read 0 as its default.
-type (
-	count    int
-	positive float64
-)
-
-func (n count) Validate() error { return positive(n).Validate() }
-
-func (x positive) Validate() error {
-	if !(x > 0) {
-		return fmt.Errorf("it must be above 0, not %v", float64(x))
-	}
-	return nil
 }

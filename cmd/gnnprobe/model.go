@@ -9,19 +9,10 @@ import (
 	"github.com/gomlx/gomlx/core/tensors/numpy"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
-	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
-
-// save writes a result, if it was asked for.
-func save(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	return atomicfile.Write(path, write)
-}
 
 type infoCommand struct{ dataFlags }
 

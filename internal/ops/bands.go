@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
 )
@@ -66,18 +67,16 @@ func (bands Bands) reduce(values *graph.Node, r reduction) *graph.Node {
 
 // Spread gives each item its group's row of values.
 func (bands Bands) Spread(values *graph.Node) *graph.Node {
-	const fewCopies = 3 // to list is cheaper than to broadcast
 	width, flat := Dim(values, 1), graph.Reshape(values, -1)
 	var results []*graph.Node
 	start := 0
 	for _, b := range bands {
 		block := Rows(flat, start, start+b.Groups*width)
-		if start += b.Groups * width; b.Size > fewCopies*b.Groups*width/16+fewCopies {
+		// Listing a block again and again saves a pass over it, but each mention has its cost.
+		if start += b.Groups * width; b.Size <= 3+b.Groups*width/5 {
+			results = append(results, slices.Repeat([]*graph.Node{block}, b.Size)...)
+		} else {
 			results = append(results, graph.Reshape(graph.BroadcastPrefix(block, b.Size), -1))
-			continue
-		}
-		for range b.Size {
-			results = append(results, block)
 		}
 	}
 	return graph.Reshape(graph.Concatenate(results, 0), -1, width)

@@ -119,3 +119,31 @@ func byLocality(g *graphs.Graph, targets []int) []int {
 	}
 	return ordered
 }
+
+// OccludedChunks is Chunks for Occluded.
+func (b *Binding) OccludedChunks(d *device.Device, targets []int, memory int) ([][]int, error) {
+	g, hops, outer, inner := b.graph, b.model.hops, b.graph.Walker(), b.graph.Walker()
+	return b.chunks(d, targets, memory, func(target int) int {
+		edges := 0
+		for level := 1; level <= hops; level++ {
+			for _, v := range outer.Within(target, hops-level) {
+				if edges += 2 * g.Degree(v); level == 1 {
+					continue
+				}
+				edges += FieldSize(g, inner, v, level-1)
+				for _, u := range g.Neighbours(v) {
+					edges += FieldSize(g, inner, u, level-1)
+				}
+			}
+		}
+		return edges * (64 + 12*b.model.widest)
+	})
+}
+
+// FieldSize returns the number of edges whose messages reach v within that many hops.
+func FieldSize(g *graphs.Graph, walker *graphs.Walker, v, hops int) (edges int) {
+	for _, end := range walker.Within(v, hops-1) {
+		edges += g.Degree(end)
+	}
+	return edges
+}

@@ -51,16 +51,6 @@ func newSharedHop(p *pass, g *graphs.Graph, nodes []int, order []int32, listed [
 	}, inputs
 }
 
-// dedupe returns the distinct nodes, and the place among them of each given one.
-func dedupe(g *graphs.Graph, nodes []int) (distinct []int, places []int32) {
-	rows := newRowTable(g)
-	places = make([]int32, len(nodes))
-	for i, v := range nodes {
-		places[i] = int32(rows.of(v))
-	}
-	return rows.release(), places
-}
-
 func (h *sharedHop) keep(rows *graph.Node) *graph.Node {
 	return h.rowNodes.Gather(h.flatHop.keep(rows))
 }

@@ -1,8 +1,6 @@
 package gnn
 
 import (
-	"sync"
-
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -72,42 +70,6 @@ func (w *wiring) byTarget() [][]int32 {
 		edgesOf[v][w.rank[e]+1] = int32(e)
 	}
 	return edgesOf
-}
-
-// rowTable gives nodes rows, in the order in which they are asked for.
-type rowTable struct {
-	nodes    []int
-	first    int     // earlier rows are another group's, and are not shared
-	rowAfter []int32 // 1 + each node's latest row
-}
-
-// rowTables keeps a chunk from costing as much as the graph has nodes.
-var rowTables = sync.Pool{New: func() any { return new(rowTable) }}
-
-func newRowTable(g *graphs.Graph) *rowTable {
-	t := rowTables.Get().(*rowTable)
-	if len(t.rowAfter) < g.NumNodes() {
-		t.rowAfter = make([]int32, g.NumNodes())
-	}
-	return t
-}
-
-func (t *rowTable) of(v int) int {
-	if int(t.rowAfter[v]) <= t.first {
-		t.nodes = append(t.nodes, v)
-		t.rowAfter[v] = int32(len(t.nodes))
-	}
-	return int(t.rowAfter[v]) - 1
-}
-
-// release returns each row's node, and ends the table's use.
-func (t *rowTable) release() (nodes []int) {
-	for _, v := range t.nodes {
-		t.rowAfter[v] = 0
-	}
-	nodes, t.nodes, t.first = t.nodes, nil, 0
-	rowTables.Put(t)
-	return nodes
 }
 
 // expand returns the level whose rows send messages to the given one, and the

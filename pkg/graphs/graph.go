@@ -30,41 +30,6 @@ type Link struct{ U, V int }
 // Ordered returns the link with its smaller node first.
 func (l Link) Ordered() Link { return Link{min(l.U, l.V), max(l.U, l.V)} }
 
-// Split lists the nodes used to fit a model, to choose its epoch and to score it.
-type Split struct{ Train, Val, Test []int }
-
-// Data is what a Graph is made from. Only Nodes is required.
-type Data struct {
-	Name  string
-	Nodes int
-	// Links may name a pair in either direction or in both.
-	Links []Link
-	// Features has a row for each node. The default is the identity matrix.
-	Features *Features
-	// FeatureNames names their columns. The default is no names.
-	FeatureNames []string
-	// Measurements says that the features are quantities, such as ages and
-	// incomes, and not a bag of words. Training does not then divide them by their sum.
-	Measurements bool
-	// Labels has each node's class, or Unlabelled. The default is Unlabelled.
-	Labels []int
-	// Classes names the classes. The default is their numbers.
-	Classes []string
-	// IDs names the nodes in every output. The default is their numbers.
-	IDs   []string
-	Split Split
-	// Notes say how the graph was read, and what was left out of it.
-	Notes []string
-}
-
-// ID returns the name that the user knows node v by.
-func (d *Data) ID(v int) string {
-	if d.IDs == nil {
-		return strconv.Itoa(v)
-	}
-	return d.IDs[v]
-}
-
 // Cleaning says how New changed the links it was given.
 type Cleaning struct {
 	SelfLoops int // entries dropped because both ends were one node
@@ -104,57 +69,6 @@ func New(d Data) (*Graph, error) {
 		return nil, err
 	}
 	return g, nil
-}
-
-// withDefaults also copies d's slices, so that the caller cannot change the graph.
-func withDefaults(d Data) Data {
-	d.Links = nil
-	d.Labels, d.Classes, d.IDs = slices.Clone(d.Labels), slices.Clone(d.Classes), slices.Clone(d.IDs)
-	d.FeatureNames, d.Notes = slices.Clone(d.FeatureNames), slices.Clone(d.Notes)
-	d.Split = Split{slices.Clone(d.Split.Train), slices.Clone(d.Split.Val), slices.Clone(d.Split.Test)}
-	if d.Features == nil {
-		d.Features = identity(d.Nodes)
-	}
-	if len(d.Labels) == 0 {
-		d.Labels = slices.Repeat([]int{Unlabelled}, d.Nodes)
-	}
-	if d.Classes == nil {
-		for c := range min(slices.Max(d.Labels)+1, d.Nodes) {
-			d.Classes = append(d.Classes, strconv.Itoa(c))
-		}
-	}
-	return d
-}
-
-func (d *Data) checkNodes() error {
-	switch {
-	case d.Features.Rows() != d.Nodes:
-		return invalid("%d rows of features for %d nodes", d.Features.Rows(), d.Nodes)
-	case d.FeatureNames != nil && len(d.FeatureNames) != d.Features.Width():
-		return invalid("%d names for %d features", len(d.FeatureNames), d.Features.Width())
-	case len(d.Labels) != d.Nodes:
-		return invalid("%d labels for %d nodes", len(d.Labels), d.Nodes)
-	case d.IDs != nil && len(d.IDs) != d.Nodes:
-		return invalid("%d ids for %d nodes", len(d.IDs), d.Nodes)
-	}
-	for v, label := range d.Labels {
-		if label < Unlabelled || label >= len(d.Classes) {
-			return invalid("node %d has label %d, but there are %d classes", v, label, len(d.Classes))
-		}
-	}
-	seen := make(map[string]bool, len(d.IDs))
-	for _, id := range d.IDs {
-		if seen[id] {
-			return invalid("two nodes have the id %q", id)
-		}
-		seen[id] = true
-	}
-	for _, v := range slices.Concat(d.Split.Train, d.Split.Val, d.Split.Test) {
-		if v < 0 || v >= d.Nodes || d.Labels[v] == Unlabelled {
-			return invalid("the split lists node %d, which is missing or unlabelled", v)
-		}
-	}
-	return nil
 }
 
 // connect builds the adjacency. An entry is 2*neighbour, plus 1 if it mirrors

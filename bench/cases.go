@@ -37,7 +37,8 @@ var sections = []struct {
 	cases []benchCase
 }{
 	{"GNNExplainer", slices.Concat(
-		each("gnnexplainer", public, models, "PyG", "eager", "compiled"),
+		each("gnnexplainer", public, "gcn", "PyG", "eager", "compiled"),
+		each("gnnexplainer", public, "gat sage", "eager", "compiled"), // PyG's GraphSAGE takes minutes for a node
 		each("one-node", "cora pubmed", models, "PyG"),
 	)},
 	{"As a command and as a cell", slices.Concat(

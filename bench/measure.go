@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -132,12 +134,14 @@ func timeProcess(program string, args ...string) (best cost, _ error) {
 // process returns what a program prints, and its whole cost.
 func process(program string, args ...string) ([]byte, cost, error) {
 	cmd := exec.Command(program, args...)
-	cmd.Stderr = os.Stderr
 	// A child's peak starts from its parent's, so the parent's is reset first.
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // Linux only
 	start := time.Now()
 	printed, err := cmd.Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		err = fmt.Errorf("%w: %s", err, exit.Stderr)
+	}
 	if err != nil {
 		return nil, cost{}, err
 	}

@@ -234,7 +234,7 @@ func TestAnInterruptedSearchIsNotStored(t *testing.T) {
 			}
 		}, func() {}
 	}})
-	o := lab.Attack(lab.Train(l.Graph(defaults().graph), gnn.GCN{}), attack.Search{Budget: 0.02})
+	o := lab.Attack(lab.Train(l.Graph(defaults().graph), gnn.GCN{}), attack.Search{Budget: 0.03})
 	if r := fx.Must(o.Load(ctx)); !r.Interrupted || r.MCR != o.Model().MCR() {
 		t.Errorf("got %+v", r)
 	}

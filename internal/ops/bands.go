@@ -62,7 +62,7 @@ func (bands Bands) reduce(values *graph.Node, r reduction) *graph.Node {
 		}
 		results = append(results, block)
 	}
-	return graph.Reshape(graph.Concatenate(results, 0), -1, width)
+	return graph.Reshape(Stacked(results...), -1, width)
 }
 
 // Spread gives each item its group's row of values.
@@ -79,7 +79,7 @@ func (bands Bands) Spread(values *graph.Node) *graph.Node {
 			results = append(results, graph.Reshape(graph.BroadcastPrefix(block, b.Size), -1))
 		}
 	}
-	return graph.Reshape(graph.Concatenate(results, 0), -1, width)
+	return graph.Reshape(Stacked(results...), -1, width)
 }
 
 // reduction is one way to combine a group's items.

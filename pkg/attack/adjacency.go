@@ -21,7 +21,6 @@ var ErrTooLarge = errors.New("attack: graph too large")
 
 // adjacency is a graph's dense matrix under soft flips.
 type adjacency struct {
-	nodes  int
 	graph  *graphs.Graph
 	links  []softFlip // the graph's own, not flipped
 	matrix *tensors.Tensor
@@ -34,7 +33,7 @@ func newAdjacency(method string, g *graphs.Graph) (*adjacency, error) {
 		return nil, fmt.Errorf("%w: %s needs matrices of nodes x nodes, %.1f GB each for these %d nodes, and takes %d at most; search, prbcd, grbcd, rewire and dice fit any graph",
 			ErrTooLarge, method, 4*float64(n)*float64(n)/1e9, n, MaxDenseNodes)
 	}
-	a := &adjacency{nodes: n, graph: g, matrix: tensors.FromShape(device.Shape(n, n))}
+	a := &adjacency{graph: g, matrix: tensors.FromShape(device.Shape(n, n))}
 	return a, tensors.MutableFlatData(a.matrix, func(matrix []float32) {
 		for l := range g.Links() {
 			a.links, matrix[l.U*n+l.V], matrix[l.V*n+l.U] = append(a.links, newSoftFlip(l, 0)), 1, 1
@@ -44,13 +43,14 @@ func newAdjacency(method string, g *graphs.Graph) (*adjacency, error) {
 
 // set replaces the flips.
 func (a *adjacency) set(flips []softFlip) error {
+	n := a.graph.NumNodes()
 	return tensors.MutableFlatData(a.matrix, func(matrix []float32) {
 		write := func(f softFlip, amount float32) {
 			u, v := int(f.u), int(f.v)
 			if a.graph.Linked(u, v) {
 				amount = 1 - amount
 			}
-			matrix[u*a.nodes+v], matrix[v*a.nodes+u] = amount, amount
+			matrix[u*n+v], matrix[v*n+u] = amount, amount
 		}
 		for _, f := range a.flips {
 			write(f, 0)
@@ -72,18 +72,19 @@ func (a *adjacency) slopes(gradient *device.Program, more []*tensors.Tensor, vis
 		return err
 	}
 	defer device.Free(out...)
+	n := a.graph.NumNodes()
 	return tensors.ConstFlatData(out[0], func(g []float32) {
 		floor, seen := float32(math.Inf(-1)), map[graphs.Link]bool{}
 		for _, f := range slices.Concat(a.flips, a.links) {
 			if u, v := int(f.u), int(f.v); !seen[f.link()] {
-				slope := g[u*a.nodes+v] + g[v*a.nodes+u]
+				slope := g[u*n+v] + g[v*n+u]
 				if a.graph.Linked(u, v) {
 					slope = -slope
 				}
 				seen[f.link()], floor = true, visit(f, slope)
 			}
 		}
-		scan(g, a.nodes, floor, func(l graphs.Link, slope float32) float32 {
+		scan(g, n, floor, func(l graphs.Link, slope float32) float32 {
 			if !seen[l] {
 				floor = visit(newSoftFlip(l, 0), slope)
 			}

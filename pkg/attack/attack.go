@@ -135,8 +135,12 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 			return err
 		}
 	}
+	tasks := []func() error{scoring(&r.MCR, r.Flips)}
+	if r.CleanMCR = gnn.MCR(labels, g, r.Targets); !scene.Predicted {
+		tasks = append(tasks, scoring(&r.CleanMCR, graphs.Flips{}))
+	}
 	// An interrupted attack is still scored.
-	if err := job.Together(context.WithoutCancel(ctx), scoring(&r.CleanMCR, graphs.Flips{}), scoring(&r.MCR, r.Flips)); err != nil {
+	if err := job.Together(context.WithoutCancel(ctx), tasks...); err != nil {
 		return nil, err
 	}
 	if err := scene.checkFlips(r.Flips); err != nil {

@@ -43,13 +43,7 @@ func softEdges(g *graphs.Graph, flips []softFlip) (edges []gnn.Edge, strengths [
 
 // edgesAfter returns the edges of g with the pairs toggled.
 func edgesAfter(g *graphs.Graph, pairs []graphs.Link) []gnn.Edge {
-	flips := g.Toggle(pairs)
-	links := slices.AppendSeq(make([]graphs.Link, 0, g.NumLinks()+len(flips.Insert)), g.Links())
-	links = slices.DeleteFunc(links, func(l graphs.Link) bool {
-		_, deleted := slices.BinarySearchFunc(flips.Delete, l, graphs.Link.Compare)
-		return deleted
-	})
-	return gnn.BothWays(append(links, flips.Insert...))
+	return gnn.BothWays(g.LinksAfter(g.Toggle(pairs)))
 }
 
 // round takes flips, which have the largest first, as far as the budget and the

@@ -56,7 +56,7 @@ func (h blockProduct) multiply(mask *graph.Node, messages []*graph.Node) *graph.
 			part := graph.Reshape(ops.Rows(x, at, at+size(b)), b.tiles, b.rows, -1)
 			results, at = append(results, graph.Reshape(graph.Einsum(equation, part, messages[i+1]), -1, ops.Dim(results[0], 1))), at+size(b)
 		}
-		return graph.Concatenate(results, 0)
+		return ops.Stacked(results...)
 	}
 	forward := func(mask *graph.Node) *graph.Node {
 		lone := h.lone.Sum(graph.Mul(messages[0], ops.Rows(mask, 0, loneSlots)))

@@ -59,8 +59,8 @@ func newBundledHop(p *pass, sourceRows, targetRows, n int) *bundledHop {
 	for place := range bundleSize {
 		present = append(present, graph.ClipScalar(graph.SubScalar(used, place), 0, 1))
 	}
-	h.isLoop = graph.Concatenate([]*graph.Node{isHead, graph.Zeros(t.Graph, device.Shape(n*(bundleSize-1), 1))}, 0)
-	h.link = graph.Sub(graph.Concatenate(present, 0), h.isLoop)
+	h.isLoop = ops.ZeroPadded(isHead, n*bundleSize)
+	h.link = graph.Sub(ops.Stacked(present...), h.isLoop)
 	return h
 }
 

@@ -39,10 +39,11 @@ func (tr Training) run(ctx context.Context, b *Binding, u units, job device.Job,
 			next, err = e.step.Run(append(slices.Clip(e.state), tensors.FromScalar(float32(i)))...)
 			return err
 		})
-		if err == nil {
-			err = e.advance(next)
-		}
 		if err != nil {
+			device.Free(next...)
+			return nil, err
+		}
+		if err := e.advance(next); err != nil {
 			return nil, err
 		}
 		job.Report(i+1, tr.Epochs)

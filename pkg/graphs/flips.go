@@ -44,12 +44,21 @@ func (g *Graph) Apply(f Flips) (*Graph, error) {
 		}
 		flipped[l.Ordered()] = true
 	}
-	links := slices.AppendSeq(make([]Link, 0, g.NumLinks()+len(f.Insert)), g.Links())
-	links = append(slices.DeleteFunc(links, func(l Link) bool { return flipped[l] }), f.Insert...)
 	edited := &Graph{data: g.data}
-	edited.connect(links)
+	edited.connect(g.LinksAfter(f))
 	edited.cleaning = g.cleaning
 	return edited, nil
+}
+
+// LinksAfter lists the links of the edited graph, without building it or
+// checking the flips. The insertions come last.
+func (g *Graph) LinksAfter(f Flips) []Link {
+	deleted := make(map[Link]bool, len(f.Delete))
+	for _, l := range f.Delete {
+		deleted[l.Ordered()] = true
+	}
+	links := slices.AppendSeq(make([]Link, 0, g.NumLinks()+len(f.Insert)), g.Links())
+	return append(slices.DeleteFunc(links, func(l Link) bool { return deleted[l] }), f.Insert...)
 }
 
 func (g *Graph) checkFlip(l Link, insert, repeated bool) error {

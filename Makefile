@@ -1,4 +1,3 @@
-export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 
 # XLA needs cgo, and so a C compiler.

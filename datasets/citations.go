@@ -41,7 +41,8 @@ func (c Citations) Generate(seed uint64) (*graphs.Graph, error) {
 	trainEnd := max(c.Nodes/20, c.Classes)
 	valEnd := min(trainEnd+c.Nodes/5, c.Nodes)
 	return graphs.New(graphs.Data{
-		Name: "demo (synthetic)", Nodes: c.Nodes, Links: c.links(labels, random), Features: features, Labels: labels,
+		Benchmark: true,
+		Name:      "demo (synthetic)", Nodes: c.Nodes, Links: c.links(labels, random), Features: features, Labels: labels,
 		Split: graphs.Split{Train: nodes[:trainEnd], Val: nodes[trainEnd:valEnd], Test: nodes[max(c.Nodes*3/5, valEnd):]},
 	})
 }

@@ -30,8 +30,6 @@ func (d *draft) finish() (*graphs.Graph, error) {
 	if d.Features == nil {
 		d.FeatureNames = d.IDs
 		d.note("there are no features: each node gets one of its own")
-	} else if d.Measurements = areMeasurements(d.Features); d.Measurements {
-		d.note("the features look like measurements, so by default training leaves them raw")
 	}
 	if len(d.Classes) == 0 {
 		d.note("there are no labels")
@@ -44,23 +42,6 @@ func (d *draft) finish() (*graphs.Graph, error) {
 		return nil, fmt.Errorf("datasets: %s: %w", d.Name, err)
 	}
 	return g, nil
-}
-
-// areMeasurements reports whether the features are unlike a bag of words, which
-// is wide, mostly 0, never negative, and has no count that nearly every node has.
-func areMeasurements(x *graphs.Features) bool {
-	aboveOne := make([]int32, x.Width())
-	for v := range x.Rows() {
-		columns, values := x.Row(v)
-		for i, value := range values {
-			if value < 0 {
-				return true
-			} else if value > 1 {
-				aboveOne[columns[i]]++
-			}
-		}
-	}
-	return x.Width() == 1 || 2*x.Stored() > x.Rows()*x.Width() || 10*int(slices.Max(aboveOne)) > 9*x.Rows()
 }
 
 // splitParts has the names of the split's parts, with the usual one first.

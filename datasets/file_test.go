@@ -82,7 +82,6 @@ func ExampleFile() {
 	// links.csv has a header on line 1
 	// links join the columns "source" and "target", and have no direction
 	// weights are ignored: each link counts as 1, though 2 weigh from 2 to 5
-	// the features look like measurements, so by default training leaves them raw
 	// there is no split: each class is split 60/20/20 at random, with split seed 0
 	// 1 self-loops dropped, 0 repeats dropped, 2 links mirrored
 }
@@ -314,7 +313,7 @@ func TestPublicGraphsHaveTheirCounts(t *testing.T) {
 		} else {
 			got += "; " + fmt.Sprint(part.Nodes, part.Edges)
 		}
-		if !strings.HasPrefix(got, want) || g.Measurements() {
+		if !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", f.Path, got, want)
 		}
 	}

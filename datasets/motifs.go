@@ -76,6 +76,7 @@ func (b Benchmark) Generate(seed uint64) (Planted, error) {
 	}
 	nodes, tenth := p.random.Perm(p.Nodes), p.Nodes/10
 	p.Split = graphs.Split{Train: nodes[2*tenth:], Val: nodes[:tenth], Test: nodes[tenth : 2*tenth]}
+	p.Benchmark = true
 	g, err := graphs.New(p.Data)
 	return Planted{g, p.motifs}, err
 }

@@ -83,7 +83,7 @@ func assemblePlanetoid(name string, files map[string][]byte) (*graphs.Graph, err
 		all[v] = v
 	}
 	split := graphs.Split{Train: all[:len(trainY)], Val: all[len(trainY):], Test: slices.Sorted(slices.Values(test))}
-	return graphs.New(graphs.Data{Name: name, Nodes: nodes, Links: links, Features: features, Labels: labels, Split: split})
+	return graphs.New(graphs.Data{Name: name, Nodes: nodes, Links: links, Features: features, Labels: labels, Split: split, Benchmark: true})
 }
 
 func parseNumbers(text []byte) (numbers []int, _ error) {

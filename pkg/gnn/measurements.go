@@ -73,3 +73,24 @@ func (u units) apply(m *Model, learned [][]float32) [][]float32 {
 	}
 	return learned
 }
+
+// areMeasurements reports whether the features are unlike a bag of words, which
+// is wide, mostly 0, never negative, and has no count that nearly every node has.
+func areMeasurements(g *graphs.Graph) bool {
+	x := g.Features()
+	if g.Benchmark() || g.Notes() == nil {
+		return false
+	}
+	aboveOne := make([]int32, x.Width())
+	for v := range x.Rows() {
+		columns, values := x.Row(v)
+		for i, value := range values {
+			if value < 0 {
+				return true
+			} else if value > 1 {
+				aboveOne[columns[i]]++
+			}
+		}
+	}
+	return x.Width() == 1 || 2*x.Stored() > x.Rows()*x.Width() || 10*int(slices.Max(aboveOne)) > 9*x.Rows()
+}

@@ -150,7 +150,7 @@ func TestAGraphNumberedOtherwiseIsRefused(t *testing.T) {
 
 // The class is in a column of small numbers, beside noise of large ones.
 func TestMeasurementsInAnyUnitsAreLearned(t *testing.T) {
-	d := graphs.Data{Nodes: 200, Measurements: true}
+	d := graphs.Data{Nodes: 200, Notes: []string{"a table"}}
 	var rows [][]float32
 	for v := range d.Nodes {
 		d.Labels, rows = append(d.Labels, v%2), append(rows, []float32{1e-3 * float32(1+3*(v%2)), 1e5 * float32(1+v/2%7)})

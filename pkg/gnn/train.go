@@ -47,7 +47,7 @@ type History struct {
 // Fit trains the architecture on g's training nodes. An epoch costs what the
 // receptive fields of the training and validation nodes cost, not the graph.
 func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
-	if g.Measurements() {
+	if areMeasurements(g) {
 		tr.Scaling = cmp.Or(tr.Scaling, Raw)
 	}
 	tr = tr.WithDefaults()
@@ -59,7 +59,7 @@ func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job
 		return nil, History{}, err
 	}
 	var u units
-	if g.Measurements() && tr.Scaling == Raw {
+	if areMeasurements(g) && tr.Scaling == Raw {
 		u = inputUnits(g.Features())
 	}
 	return tr.fit(ctx, start, g, u, job)
@@ -76,7 +76,7 @@ func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, u uni
 	if err = cmp.Or(err, tr.check(g)); err != nil {
 		return nil, history, err
 	}
-	if g.Measurements() && start.scaling == Raw && start.features <= fewMeasurements {
+	if areMeasurements(g) && start.scaling == Raw && start.features <= fewMeasurements {
 		learner := *start
 		learner.architecture = wholeInput{start.architecture}
 		b.model = &learner

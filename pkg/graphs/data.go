@@ -14,13 +14,16 @@ type Data struct {
 	Nodes int
 	// Links may name a pair in either direction or in both.
 	Links []Link
+	// IgnoredWeights counts the links that had a weight other than 1 in the
+	// user's data. A graph has no weights, so its Cleaning reports them.
+	IgnoredWeights int
 	// Features has a row for each node. The default is the identity matrix.
 	Features *Features
 	// FeatureNames names their columns. The default is no names.
 	FeatureNames []string
-	// Measurements says that the features are quantities, such as ages and
-	// incomes, and not a bag of words. Training does not then divide them by their sum.
-	Measurements bool
+	// Benchmark marks a named data set. Training then defaults to the published
+	// settings, so that results can be compared with the papers'.
+	Benchmark bool
 	// Labels has each node's class, or Unlabelled. The default is Unlabelled.
 	Labels []int
 	// Classes names the classes. The default is their numbers.

@@ -35,6 +35,7 @@ type Cleaning struct {
 	SelfLoops int // entries dropped because both ends were one node
 	Repeats   int // entries dropped because an earlier one had the same direction
 	Mirrored  int // links given in one direction only
+	Weights   int // links whose weight was not 1, and was ignored
 }
 
 func (c Cleaning) String() string {
@@ -61,7 +62,7 @@ func New(d Data) (*Graph, error) {
 			return nil, invalid("link %d-%d names a node outside 0 to %d", l.U, l.V, d.Nodes-1)
 		}
 	}
-	g := &Graph{data: withDefaults(d)}
+	g := &Graph{data: withDefaults(d), cleaning: Cleaning{Weights: d.IgnoredWeights}}
 	checked := make(chan error)
 	go func() { checked <- g.data.checkNodes() }()
 	g.connect(d.Links)
@@ -191,8 +192,8 @@ func (g *Graph) ClassName(class int) string {
 	return strconv.Itoa(class)
 }
 
-// Measurements reports whether the features are quantities, and not a bag of words.
-func (g *Graph) Measurements() bool { return g.data.Measurements }
+// Benchmark reports whether the graph is a named data set, or was made from one.
+func (g *Graph) Benchmark() bool { return g.data.Benchmark }
 
 // Labels returns each node's class, or Unlabelled.
 func (g *Graph) Labels() []int { return g.data.Labels }

@@ -47,8 +47,8 @@ func (g *Graph) Summary() Summary {
 func (g *Graph) Checksum() string {
 	d, f := g.data, g.data.Features
 	text := fmt.Appendf(nil, "%d %q %q", f.width, d.Classes, d.IDs)
-	if d.FeatureNames != nil || d.Measurements {
-		text = fmt.Appendf(text, "%q %t", d.FeatureNames, d.Measurements)
+	if d.FeatureNames != nil || d.Benchmark {
+		text = fmt.Appendf(text, "%q %t", d.FeatureNames, d.Benchmark)
 	}
 	for _, list := range [][]int{g.offsets, g.neighbours, f.offsets, d.Labels, d.Split.Train, d.Split.Val, d.Split.Test} {
 		text = binary.AppendUvarint(text, uint64(len(list)))

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/core/tensors/numpy"
+
+	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/kernelext/lab"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+type predictCommand struct {
+	modelFlags
+	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them."`
+	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes; or, as NAME.csv, with ids and class names."`
+}
+
+func (c predictCommand) Run(a *app) error {
+	if err := checkOutput(c.Out, c.Weights, c.Flips); err != nil {
+		return err
+	}
+	model, b, err := c.load(a)
+	if err != nil {
+		return err
+	}
+	g := b.Graph()
+	if c.Flips != "" {
+		if g, err = applyFile(g, c.Flips); err != nil {
+			return err
+		}
+		model = model.On(model.Data().Lab().Graph(g))
+	}
+	p, err := model.LoadPrediction(a.ctx)
+	if err != nil {
+		return err
+	}
+	err = save(c.Out, func(w io.Writer) error {
+		if strings.EqualFold(filepath.Ext(c.Out), ".csv") {
+			return lab.Predictions(g, p).WriteCSV(w)
+		}
+		return numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(p.Logits, g.NumNodes(), p.Classes), w)
+	})
+	if err != nil {
+		return err
+	}
+	return a.print(slices.Concat([]field{{"data", g.Name()}, describe(b)}, scores(g, p), []field{{"backend", p.Backend}})...)
+}
+
+func applyFile(g *graphs.Graph, path string) (*graphs.Graph, error) {
+	return readFile(path, func(r io.Reader) (*graphs.Graph, error) {
+		flips, err := datasets.ReadFlips(r, g)
+		if err != nil {
+			return nil, err
+		}
+		return g.Apply(flips)
+	})
+}

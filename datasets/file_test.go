@@ -83,7 +83,7 @@ func ExampleFile() {
 	// links join the columns "source" and "target", and have no direction
 	// weights are ignored: each link counts as 1, though 2 weigh from 2 to 5
 	// there is no split: each class is split 60/20/20 at random, with split seed 0
-	// 1 self-loops dropped, 0 repeats dropped, 2 links mirrored
+	// 1 self-loops dropped, 0 repeats dropped, 2 links mirrored, 2 weights ignored
 }
 
 var savedEdges = []string{

@@ -73,7 +73,7 @@ func (w *weightRange) isLink(weight float64) bool {
 }
 
 func (d *draft) noteWeights(w weightRange) {
-	if w.others > 0 {
+	if d.IgnoredWeights = w.others; w.others > 0 {
 		d.note("weights are ignored: each link counts as 1, though %d weigh from %g to %g", w.others, w.low, w.high)
 	}
 	if w.zeros > 0 {

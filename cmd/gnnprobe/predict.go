@@ -9,9 +9,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/core/tensors/numpy"
 
-	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
-	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 type predictCommand struct {
@@ -49,14 +47,4 @@ func (c predictCommand) Run(a *app) error {
 		return err
 	}
 	return a.print(slices.Concat([]field{{"data", g.Name()}, describe(b)}, scores(g, p), []field{{"backend", p.Backend}})...)
-}
-
-func applyFile(g *graphs.Graph, path string) (*graphs.Graph, error) {
-	return readFile(path, func(r io.Reader) (*graphs.Graph, error) {
-		flips, err := datasets.ReadFlips(r, g)
-		if err != nil {
-			return nil, err
-		}
-		return g.Apply(flips)
-	})
 }

@@ -39,7 +39,11 @@ type Cleaning struct {
 }
 
 func (c Cleaning) String() string {
-	return fmt.Sprintf("%d self-loops dropped, %d repeats dropped, %d links mirrored", c.SelfLoops, c.Repeats, c.Mirrored)
+	text := fmt.Sprintf("%d self-loops dropped, %d repeats dropped, %d links mirrored", c.SelfLoops, c.Repeats, c.Mirrored)
+	if c.Weights > 0 {
+		text += fmt.Sprintf(", %d weights ignored", c.Weights)
+	}
+	return text
 }
 
 // Graph is an undirected graph without self-loops or repeated links. It never

@@ -1,0 +1,18 @@
+package main
+
+import (
+	"io"
+
+	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+func applyFile(g *graphs.Graph, path string) (*graphs.Graph, error) {
+	return readFile(path, func(r io.Reader) (*graphs.Graph, error) {
+		flips, err := datasets.ReadFlips(r, g)
+		if err != nil {
+			return nil, err
+		}
+		return g.Apply(flips)
+	})
+}

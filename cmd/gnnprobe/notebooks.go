@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gnnprobe/gnnprobe/internal/notebooks"
 	"github.com/gnnprobe/gnnprobe/kernelext/kernel"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
-	"github.com/gnnprobe/gnnprobe/notebooks"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 

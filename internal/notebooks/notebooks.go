@@ -1,24 +1,25 @@
-// Package notebooks holds the notebooks and their example files, for a program
-// that is installed without the checkout.
+// Package notebooks writes out the notebooks and their example files, for a
+// program that is installed without the checkout. Its tests run them.
 package notebooks
 
 import (
-	"embed"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/gnnprobe/gnnprobe"
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 )
-
-//go:embed *.ipynb example
-var files embed.FS
 
 // Write copies the files into dir, and returns their names. One that is already
 // there may hold someone's work, so it is kept.
 func Write(dir string) (written, kept []string, _ error) {
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	files, err := fs.Sub(gnnprobe.Notebooks, "notebooks")
+	if err != nil {
+		return nil, nil, err
+	}
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -29,7 +30,7 @@ func Write(dir string) (written, kept []string, _ error) {
 		}
 		written = append(written, name)
 		return atomicfile.Write(path, func(w io.Writer) error {
-			content, err := files.ReadFile(name)
+			content, err := fs.ReadFile(files, name)
 			if err == nil {
 				_, err = w.Write(content)
 			}

@@ -18,16 +18,16 @@ import (
 	"github.com/chromedp/chromedp"
 
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/notebooks"
 	"github.com/gnnprobe/gnnprobe/kernelext/kernel"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
-	"github.com/gnnprobe/gnnprobe/notebooks"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
 // An untrusted JupyterLab shows PNG and inline styles, and neither SVG nor scripts.
 func TestCommittedOutputsShowWithoutTrust(t *testing.T) {
 	forbidden := regexp.MustCompile(`(?i)<script|<style|<svg|image/svg|javascript|/(home|root|tmp|Users)/`)
-	for _, path := range fx.Must(filepath.Glob("*.ipynb")) {
+	for _, path := range fx.Must(filepath.Glob(fx.Path("notebooks/*.ipynb"))) {
 		var notebook struct {
 			Cells []struct {
 				Source  []string
@@ -54,6 +54,7 @@ func TestCommittedOutputsShowWithoutTrust(t *testing.T) {
 
 func TestThroughARealKernel(t *testing.T) {
 	needJupyter(t)
+	t.Chdir(fx.Path("notebooks"))
 	t.Setenv("JUPYTER_DATA_DIR", t.TempDir())
 	t.Setenv(store.Env, t.TempDir())
 	fx.Must(kernel.Installer{Backend: device.Go}.Install(t.Context()))

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gnnprobe/gnnprobe/notebooks"
+	"github.com/gnnprobe/gnnprobe/internal/notebooks"
 )
 
 // The second call keeps what the first wrote.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,34 +13,16 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
 
-// Format returns a value as tables show it. A float has one decimal, or two
-// significant digits if it is under 1. For anything else, give a string.
-func Format(value any) string {
-	if s, isSpread := value.(Spread); isSpread {
-		return s.String()
-	}
-	x, _ := number(value)
-	switch isFloat := reflect.ValueOf(value).CanFloat(); {
-	case value == nil || isFloat && math.IsNaN(x):
-		return ""
-	case !isFloat:
-		return fmt.Sprint(value)
-	case x != 0 && math.Abs(x) < 1:
-		return strconv.FormatFloat(x, 'g', 2, 64)
-	}
-	return strconv.FormatFloat(x, 'f', 1, 64)
-}
-
 // shown returns the rows as text. A row's name is left out where it repeats
 // the one above.
 func (t *Table) shown(escape func(string) string) [][]string {
-	rows := make([][]string, len(t.rows))
+	rows, decimals := make([][]string, len(t.rows)), t.decimals()
 	for r, values := range t.rows {
 		for c, value := range values {
 			if r > 0 && c < t.keys-1 && slices.EqualFunc(values[:c+1], t.rows[r-1][:c+1], same) {
 				value = nil
 			}
-			rows[r] = append(rows[r], escape(Format(value)))
+			rows[r] = append(rows[r], escape(formatTo(decimals[c], value)))
 		}
 	}
 	return rows
@@ -57,16 +37,18 @@ type span struct {
 // headerRows returns the headers, the outermost groups first.
 func (t *Table) headerRows() (rows [][]span) {
 	depth := 0
-	for _, header := range t.headers {
-		depth = max(depth, len(header))
+	for _, h := range t.headers {
+		depth = max(depth, len(h.path))
 	}
 	for level := range depth {
 		var (
 			row      []span
 			previous []string
 		)
-		for _, header := range t.headers {
-			path := append(make([]string, depth-len(header)), header...)[:level+1]
+		for _, h := range t.headers {
+			path := append(make([]string, depth-len(h.path)), h.path...)
+			path[depth-1] = h.withUnit(path[depth-1])
+			path = path[:level+1]
 			if level < depth-1 && slices.Equal(path, previous) {
 				row[len(row)-1].columns++
 			} else {
@@ -92,11 +74,18 @@ func (t *Table) alignments(left, right string) []string {
 	return sides
 }
 
+// captionStyle has a least width, or a narrow table's caption would wrap at every other word.
+const captionStyle = "caption-side:top;text-align:left;font-style:italic;padding:0.3em 0;min-width:28em"
+
 // HTML returns the table with inline styles, which an untrusted notebook keeps.
 func (t *Table) HTML() string {
 	var b strings.Builder
 	sides, headers := t.alignments("left", "right;white-space:nowrap"), t.headerRows()
-	b.WriteString(`<table style="margin:0.5em 0;table-layout:auto"><thead>`)
+	b.WriteString(`<table style="margin:0.5em 0;table-layout:auto">`)
+	if t.caption != "" {
+		fmt.Fprintf(&b, `<caption style="%s">%s</caption>`, captionStyle, escapeHTML(t.caption))
+	}
+	b.WriteString("<thead>")
 	for level, row := range headers {
 		b.WriteString("<tr>")
 		for c, s := range row {
@@ -131,11 +120,14 @@ var markdownEscapes = strings.NewReplacer(
 
 // Markdown returns the table in GitHub's dialect, which has no grouped headers.
 func (t *Table) Markdown() string {
-	header := t.Columns()
+	header := t.labels()
 	for i, name := range header {
 		header[i] = markdownEscapes.Replace(name)
 	}
 	var b strings.Builder
+	if t.caption != "" {
+		b.WriteString("*" + markdownEscapes.Replace(t.caption) + "*\n\n")
+	}
 	for _, row := range slices.Concat([][]string{header, t.alignments("---", "---:")}, t.shown(markdownEscapes.Replace)) {
 		b.WriteString("| " + strings.Join(row, " | ") + " |\n")
 	}
@@ -147,8 +139,17 @@ var latexEscapes = strings.NewReplacer(
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 	"±", `$\pm$`, "γ", `$\gamma$`, "\n", " ", "\r", " ")
 
-// LaTeX returns a tabular for the booktabs package.
+// LaTeX returns a tabular for the booktabs package, inside a table environment
+// if there is a caption.
 func (t *Table) LaTeX() string {
+	if t.caption == "" {
+		return t.tabular()
+	}
+	caption := latexEscapes.Replace(t.caption)
+	return fmt.Sprintf("\\begin{table}\n\\centering\n\\caption{%s}\n%s\\end{table}\n", caption, t.tabular())
+}
+
+func (t *Table) tabular() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\\begin{tabular}{%s}\n\\toprule\n", strings.Join(t.alignments("l", "r"), ""))
 	for _, row := range t.headerRows() {
@@ -172,8 +173,11 @@ func (t *Table) LaTeX() string {
 // String returns the table as aligned text.
 func (t *Table) String() string {
 	var b strings.Builder
+	if t.caption != "" {
+		b.WriteString(t.caption + "\n")
+	}
 	out := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range append([][]string{t.Columns()}, t.shown(strings.NewReplacer("\t", " ", "\n", " ").Replace)...) {
+	for _, row := range append([][]string{t.labels()}, t.shown(strings.NewReplacer("\t", " ", "\n", " ").Replace)...) {
 		_, _ = fmt.Fprintln(out, strings.Join(row, "\t")) // a Builder never fails
 	}
 	_ = out.Flush()
@@ -182,6 +186,7 @@ func (t *Table) String() string {
 
 // WriteCSV writes numbers in full, and a column of Spreads as two: the mean and
 // "name sd". Text that a spreadsheet would run as a formula gets an apostrophe.
+// The caption and the units are left out, so that the header has the columns' names.
 func (t *Table) WriteCSV(w io.Writer) error {
 	records := make([][]string, 1+len(t.rows))
 	for c, name := range t.Columns() {

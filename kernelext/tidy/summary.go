@@ -1,7 +1,6 @@
 package tidy
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,17 +13,7 @@ type Spread struct {
 	N        int
 }
 
-func (s Spread) String() string {
-	switch size := math.Abs(s.Mean); {
-	case s.SD == 0:
-		return Format(s.Mean)
-	case size >= 100:
-		return fmt.Sprintf("%.0f ± %.0f", s.Mean, s.SD)
-	case size < 1:
-		return fmt.Sprintf("%.2g ± %.1g", s.Mean, s.SD)
-	}
-	return fmt.Sprintf("%.1f ± %.1f", s.Mean, s.SD)
-}
+func (s Spread) String() string { return formatTo(decimalsFor([]any{s}), s) }
 
 // Floats returns a column's numbers, without the missing ones.
 func (t *Table) Floats(column string) (numbers []float64) {
@@ -67,7 +56,7 @@ func (t *Table) GroupBy(columns ...string) (groups []Group) {
 	for _, values := range t.rows {
 		g := slices.IndexFunc(outer, func(g Group) bool { return same(g.Key[0], values[c]) })
 		if g < 0 {
-			g, outer = len(outer), append(outer, Group{[]any{values[c]}, &Table{headers: t.headers}})
+			g, outer = len(outer), append(outer, Group{[]any{values[c]}, t.withRows(nil)})
 		}
 		outer[g].rows = append(outer[g].rows, values)
 	}
@@ -85,21 +74,24 @@ type By []string
 // Pivot returns a table with a row for each combination in rows, and for each
 // combination in across, a group of columns with each of the values. A cell is
 // the Spread of the observations that fall in it, or their value if they agree.
-// Across may be nil.
+// Across may be nil. With one value the headers are across's alone, so let the
+// caption name that value and its unit.
 func (t *Table) Pivot(rows, across By, values ...string) *Table {
-	wide := New(rows...)
-	wide.keys = len(rows)
+	wide := &Table{caption: t.caption, keys: len(rows)}
+	for _, name := range rows {
+		wide.headers = append(wide.headers, t.headers[t.index(name)])
+	}
 	columns := t.GroupBy(across...)
 	for _, column := range columns {
 		for _, value := range values {
-			var header []string
+			h := header{measure: value}
 			for _, part := range column.Key {
-				header = append(header, Format(part))
+				h.path = append(h.path, Format(part))
 			}
 			if len(values) > 1 || len(across) == 0 {
-				header = append(header, value)
+				h.path, h.unit = append(h.path, value), t.headers[t.index(value)].unit
 			}
-			wide.headers = append(wide.headers, header)
+			wide.headers = append(wide.headers, h)
 		}
 	}
 	for _, row := range t.GroupBy(rows...) {

@@ -15,18 +15,35 @@ import (
 
 // Table holds numbers, text and Spreads. A missing value is nil or NaN.
 type Table struct {
-	headers [][]string // each column's groups, the outermost first, and then its name
+	caption string
+	headers []header
 	rows    [][]any
 	keys    int // how many leading columns name a row; a repeated name is shown once
 }
+
+// header describes a column.
+type header struct {
+	path    []string // its groups, the outermost first, and then its name
+	unit    string
+	measure string // what it holds; Pivot makes many columns of one measure
+}
+
+func newHeader(name string) header { return header{path: []string{name}, measure: name} }
+
+func (h header) name() string { return strings.Join(h.path, " / ") }
 
 // New returns a table with the given columns and no rows.
 func New(columns ...string) *Table {
 	t := &Table{}
 	for _, name := range columns {
-		t.headers = append(t.headers, []string{name})
+		t.headers = append(t.headers, newHeader(name))
 	}
 	return t
+}
+
+// withRows returns a table like t that has other rows.
+func (t *Table) withRows(rows [][]any) *Table {
+	return &Table{caption: t.caption, headers: slices.Clone(t.headers), rows: slices.Clip(rows), keys: t.keys}
 }
 
 // Add appends a row, with a value for each column.
@@ -40,14 +57,14 @@ func (t *Table) Add(values ...any) {
 // Columns returns the columns' names, each after its groups and " / ".
 func (t *Table) Columns() []string {
 	names := make([]string, len(t.headers))
-	for i, header := range t.headers {
-		names[i] = strings.Join(header, " / ")
+	for i, h := range t.headers {
+		names[i] = h.name()
 	}
 	return names
 }
 
 func (t *Table) find(column string) int {
-	return slices.IndexFunc(t.headers, func(header []string) bool { return strings.Join(header, " / ") == column })
+	return slices.IndexFunc(t.headers, func(h header) bool { return h.name() == column })
 }
 
 func (t *Table) index(column string) int {
@@ -115,7 +132,7 @@ func same(a, b any) bool {
 
 // Filter returns the rows for which keep is true.
 func (t *Table) Filter(keep func(Row) bool) *Table {
-	kept := &Table{headers: t.headers, keys: t.keys}
+	kept := t.withRows(nil)
 	for _, row := range t.Rows() {
 		if keep(row) {
 			kept.rows = append(kept.rows, row.values)
@@ -134,9 +151,9 @@ func (t *Table) Where(column string, values ...any) *Table {
 
 // With returns the table with a column added or replaced.
 func (t *Table) With(column string, value func(Row) any) *Table {
-	i, wider := t.find(column), &Table{headers: t.headers, keys: t.keys}
+	i, wider := t.find(column), t.withRows(nil)
 	if i < 0 {
-		i, wider.headers = len(t.headers), append(slices.Clone(t.headers), []string{column})
+		i, wider.headers = len(t.headers), append(wider.headers, newHeader(column))
 	}
 	for _, row := range t.Rows() {
 		values := make([]any, len(wider.headers))
@@ -159,7 +176,7 @@ func (t *Table) Copy(column, from string) *Table {
 
 // Select returns the given columns.
 func (t *Table) Select(columns ...string) *Table {
-	selected := &Table{rows: make([][]any, len(t.rows))}
+	selected := &Table{caption: t.caption, rows: make([][]any, len(t.rows))}
 	for _, column := range columns {
 		i := t.index(column)
 		selected.headers = append(selected.headers, t.headers[i])
@@ -170,7 +187,8 @@ func (t *Table) Select(columns ...string) *Table {
 	return selected
 }
 
-// Concat returns the tables' rows one after another, with the columns of all.
+// Concat returns the tables' rows one after another, with the columns of all,
+// and no caption.
 func Concat(tables ...*Table) *Table {
 	all := &Table{}
 	for _, t := range tables {

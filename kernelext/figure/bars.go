@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
@@ -21,9 +22,18 @@ type Bars struct {
 	Title, XLabel, YLabel string
 }
 
-func (b Bars) panels() ([]panel, error) {
-	panels, err := facet(b.Data, b.Panels, b.By, b.Title, cmp.Or(b.XLabel, b.X), cmp.Or(b.YLabel, b.Y), b.addSeries)
+func (b Bars) panels(k *key) ([]panel, error) {
+	panels, err := facet(b.Data, b.Panels, b.By, b.Title, b.X, b.Y, b.addSeries)
 	shareAxes(panels, true)
+	for i, p := range panels {
+		p.X.Label.Text, p.Y.Label.Text = cmp.Or(b.XLabel, p.X.Label.Text), cmp.Or(b.YLabel, p.Y.Label.Text)
+		panels[i].placeText = func(area vg.Point) {
+			ticks := p.X.Tick.Marker.(plot.ConstantTicks)
+			for t, tick := range ticks {
+				ticks[t].Label = wrapped(k.brief(tick.Label, 40), p.X.Tick.Label, max(area.X/vg.Length(len(ticks)), vg.Inch*0.7))
+			}
+		}
+	}
 	return panels, err
 }
 

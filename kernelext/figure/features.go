@@ -13,6 +13,9 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
+// barLetters leaves the bars room beside a long name.
+const barLetters = 20
+
 // Features draws the heaviest weights of one node's feature mask, as bars.
 type Features struct {
 	Graph *graphs.Graph
@@ -23,7 +26,7 @@ type Features struct {
 	Most int
 }
 
-func (f Features) panels() ([]panel, error) {
+func (f Features) panels(k *key) ([]panel, error) {
 	const mostBars = 20
 	if f.Graph != nil && f.Names == nil {
 		f.Names = f.Graph.FeatureNames()
@@ -33,11 +36,17 @@ func (f Features) panels() ([]panel, error) {
 		return nil, fmt.Errorf("figure: Features needs a graph, and draws %d bars at most", mostBars)
 	case f.Names != nil && len(f.Names) != f.Graph.Features().Width():
 		return nil, fmt.Errorf("figure: %d names for %d features", len(f.Names), f.Graph.Features().Width())
-	case len(f.Mask.Features) == 0:
-		return nil, fmt.Errorf("figure: the mask of node %s has no features: set the explainer's Features, as in explain.GNNExplainer{Features: gnn.PerFeature}", f.Graph.ID(f.Mask.Node))
+	}
+	title := "Node " + k.brief(f.Graph.ID(f.Mask.Node), barLetters)
+	if len(f.Mask.Features) == 0 {
+		if own, _ := f.Graph.Features().Row(f.Mask.Node); len(own) == 0 {
+			return emptyPanel(title, "no feature has a weight"), nil
+		}
+		return nil, fmt.Errorf("figure: the mask of node %s has no features: set the explainer's Features, "+
+			"as in explain.GNNExplainer{Features: gnn.PerFeature}", f.Graph.ID(f.Mask.Node))
 	}
 	top := f.Mask.Features[:min(cmp.Or(f.Most, 10), len(f.Mask.Features))]
-	p := NewPlot(fmt.Sprintf("Node %s: top %d of %d", shortened(f.Graph.ID(f.Mask.Node)), len(top), len(f.Mask.Features)), "weight", "")
+	p := NewPlot(fmt.Sprintf("%s: top %d of %d", title, len(top), len(f.Mask.Features)), "weight", "")
 	var ticks plot.ConstantTicks
 	for i, feature := range top {
 		if min(feature.Node, feature.Feature) < gnn.All || int(feature.Node) >= f.Graph.NumNodes() || int(feature.Feature) >= f.Graph.Features().Width() {
@@ -47,36 +56,27 @@ func (f Features) panels() ([]panel, error) {
 		y, weight := -float64(i), float64(feature.Weight)
 		bar, err := plotter.NewPolygon(plotter.XYs{{Y: y - half}, {X: weight, Y: y - half}, {X: weight, Y: y + half}, {Y: y + half}})
 		if err != nil {
-			return nil, fmt.Errorf("figure: %s: %w", f.name(feature), err)
+			return nil, fmt.Errorf("figure: %s: %w", f.name(feature, k), err)
 		}
 		bar.Color, bar.Width = colour(0), 0
 		p.Add(bar)
-		ticks = append(ticks, plot.Tick{Value: y, Label: f.name(feature)})
+		ticks = append(ticks, plot.Tick{Value: y, Label: f.name(feature, k)})
 	}
 	p.Y.Tick.Marker, p.Y.Min, p.Y.Max, p.X.Min, p.X.Max = ticks, 0.5-float64(len(top)), 0.5, 0, 1
 	return []panel{{Plot: p}}, nil
 }
 
-func (f Features) name(feature explain.Feature) string {
-	node := func() string { return "node " + shortened(f.Graph.ID(int(feature.Node))) }
+func (f Features) name(feature explain.Feature, k *key) string {
+	node := func() string { return "node " + k.brief(f.Graph.ID(int(feature.Node)), barLetters) }
 	if feature.Feature == gnn.All {
 		return node()
 	}
 	name := "feature " + strconv.Itoa(int(feature.Feature))
 	if f.Names != nil {
-		name = shortened(f.Names[feature.Feature])
+		name = k.brief(f.Names[feature.Feature], barLetters)
 	}
 	if feature.Node == gnn.All {
 		return name
 	}
 	return name + " of " + node()
-}
-
-// shortened leaves the bars room beside a long name.
-func shortened(name string) string {
-	const most = 20
-	if letters := []rune(name); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return name
 }

@@ -17,7 +17,7 @@ func TestFeaturesAreNamedInTheUsersOwnWords(t *testing.T) {
 	}}
 	chart := figure.Features{Graph: trio, Mask: mask, Names: []string{"$=1+1$", strings.Repeat("é", 40), "faint"}, Most: 3}
 	written := texts(t, fx.Must(encode("svg", chart)))
-	for _, want := range []string{"Node <script>: top 3 of 4", "$=1+1$", "node a_b&c", strings.Repeat("é", 19) + "… of node <script>"} {
+	for _, want := range []string{"Node <script>: top 3 of 4", "$=1+1$", "node a_b&c", strings.Repeat("é", 16) + "… #1 of node <script>"} {
 		if !slices.Contains(written, want) || slices.Contains(written, "faint") {
 			t.Errorf("want %q and only three bars, got %q", want, written)
 		}

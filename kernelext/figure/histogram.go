@@ -27,7 +27,7 @@ type Histogram struct {
 	Title, XLabel string
 }
 
-func (h Histogram) panels() ([]panel, error) {
+func (h Histogram) panels(*key) ([]panel, error) {
 	const mostBins = 1000
 	h.Width = cmp.Or(h.Width, 1)
 	var all []float64
@@ -35,7 +35,7 @@ func (h Histogram) panels() ([]panel, error) {
 		all = append(all, s.Values...)
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("figure: the histogram of %s has no values", h.XLabel)
+		return emptyPanel(cmp.Or(h.Title, h.XLabel), "no values"), nil
 	}
 	top := min(slices.Max(all), cmp.Or(h.Max, math.Inf(1)))
 	bin := func(x float64) float64 { return math.Round(min(x, top) / h.Width) }

@@ -29,14 +29,15 @@ type Lines struct {
 	Level string
 	// LogX makes the X axis logarithmic, for values above 0.
 	LogX bool
-	// The labels default to the columns' names.
+	// The labels default to the columns' names and units.
 	Title, XLabel, YLabel string
 }
 
-func (l Lines) panels() ([]panel, error) {
-	panels, err := facet(l.Data, l.Panels, l.By, l.Title, cmp.Or(l.XLabel, l.X), cmp.Or(l.YLabel, l.Y), l.addSeries)
+func (l Lines) panels(*key) ([]panel, error) {
+	panels, err := facet(l.Data, l.Panels, l.By, l.Title, l.X, l.Y, l.addSeries)
 	shareAxes(panels, false)
 	for _, p := range panels {
+		p.X.Label.Text, p.Y.Label.Text = cmp.Or(l.XLabel, p.X.Label.Text), cmp.Or(l.YLabel, p.Y.Label.Text)
 		if l.LogX {
 			p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
 		}
@@ -104,7 +105,7 @@ func facet(data *tidy.Table, columns tidy.By, by, title, x, y string, add func(*
 				parts = append(parts, tidy.Format(part))
 			}
 		}
-		p := panel{Plot: NewPlot(strings.Join(parts, ", "), x, y)}
+		p := panel{Plot: NewPlot(strings.Join(parts, ", "), data.Label(x), data.Label(y))}
 		for i, c := range colours {
 			s := series{tidy.Format(c.Key[0]), i, len(colours), group.Table}
 			if by != "" {

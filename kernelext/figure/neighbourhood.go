@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -16,9 +17,11 @@ type Explanation struct {
 	Mask  explain.Mask
 	// Most is the number of edges drawn, the heaviest first. The default is 40.
 	Most int
+	// Title, if set, is a line above the one that names the node and its class.
+	Title string
 }
 
-func (e Explanation) panels() (_ []panel, err error) {
+func (e Explanation) panels(k *key) (_ []panel, err error) {
 	if e.Graph == nil || e.Most < 0 || e.Most >= MaxNetworkNodes/2 {
 		return nil, errors.New("figure: an Explanation needs a graph, and draws fewer than 100 edges")
 	}
@@ -31,10 +34,18 @@ func (e Explanation) panels() (_ []panel, err error) {
 	if n.Graph, err = part.of(g); err != nil {
 		return nil, err
 	}
-	if n.Title = fmt.Sprintf("Why node %s is put in class %s", g.ID(e.Mask.Node), g.ClassName(e.Mask.Class)); len(n.Arrows) < len(e.Mask.Edges) {
+	const mostLetters = 40
+	node, class := k.brief(g.ID(e.Mask.Node), mostLetters), k.brief(g.ClassName(e.Mask.Class), mostLetters)
+	n.Title = strings.TrimSpace(fmt.Sprintf("%s\nWhy node %s is put in class %s", e.Title, node, class))
+	switch {
+	case g.Degree(e.Mask.Node) == 0:
+		n.Title += "\n(it has no links)"
+	case len(n.Arrows) == 0:
+		n.Title += "\n(its mask has no edges)"
+	case len(n.Arrows) < len(e.Mask.Edges):
 		n.Title += fmt.Sprintf("\n(top %d of %d edges)", len(n.Arrows), len(e.Mask.Edges))
 	}
-	return n.panel(false), nil
+	return n.panel(k, false), nil
 }
 
 // Edit draws a few flips, with a node that they act on and its neighbours.
@@ -45,7 +56,7 @@ type Edit struct {
 	Title string
 }
 
-func (e Edit) panels() (_ []panel, err error) {
+func (e Edit) panels(k *key) (_ []panel, err error) {
 	const mostNeighbours, mostFlips = 20, 40
 	if e.Graph == nil || e.Flips.Total() > mostFlips {
 		return nil, fmt.Errorf("figure: an Edit needs a graph, and draws %d flips at most", mostFlips)
@@ -61,6 +72,12 @@ func (e Edit) panels() (_ []panel, err error) {
 	for _, v := range g.Neighbours(e.Node)[:min(g.Degree(e.Node), mostNeighbours)] {
 		part.place(v)
 	}
+	if e.Flips.Total() == 0 {
+		n.Title += "\n(no flips)"
+	}
+	if g.Degree(e.Node) > mostNeighbours {
+		n.Title += fmt.Sprintf("\n(some of its %d neighbours)", g.Degree(e.Node))
+	}
 	for i, u := range part.nodes {
 		for _, v := range part.nodes[:i] {
 			if g.Linked(u, v) {
@@ -71,7 +88,7 @@ func (e Edit) panels() (_ []panel, err error) {
 	if n.Graph, err = part.of(g); err != nil {
 		return nil, err
 	}
-	return n.panel(true), nil
+	return n.panel(k, true), nil
 }
 
 // excerpt is a few nodes of a graph, numbered as they are met, and links between them.

@@ -1,14 +1,13 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -19,12 +18,18 @@ import (
 // MaxNetworkNodes is the most nodes that a Network draws.
 const MaxNetworkNodes = 200
 
+// crowd is the number of nodes above which a drawing is made larger.
+const crowd = 24
+
 // Network draws a small graph, with its nodes named and coloured by class.
 // Networks of one Graph put its nodes in the same places.
 type Network struct {
 	Graph *graphs.Graph
 	// Labels, if set, colours the nodes in place of the graph's own.
 	Labels []int
+	// Colours says in the legend what the colours are, such as "predicted class".
+	// Without Labels, the default is "true class".
+	Colours string
 	// Ringed nodes are marked, and Ring says in the legend what that means.
 	Ringed []int
 	Ring   string
@@ -35,11 +40,11 @@ type Network struct {
 	Title string
 }
 
-func (n Network) panels() ([]panel, error) {
+func (n Network) panels(k *key) ([]panel, error) {
 	if n.Graph == nil || n.Graph.NumNodes() > MaxNetworkNodes {
 		return nil, fmt.Errorf("figure: a Network needs a graph of %d nodes at most; for one node of a larger graph, use Explanation", MaxNetworkNodes)
 	}
-	return n.panel(true), nil
+	return n.panel(k, true), nil
 }
 
 var (
@@ -49,6 +54,7 @@ var (
 )
 
 func arrowStyle(weight float32) draw.LineStyle {
+	weight = min(max(weight, 0), 1)
 	shade := uint8(200 - 170*weight)
 	return draw.LineStyle{Color: color.NRGBA{shade, shade, shade, 255}, Width: 0.4 + 1.3*vg.Length(weight)}
 }
@@ -67,21 +73,27 @@ func (thickRing) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 	c.Stroke(circle)
 }
 
-func (n Network) panel(links bool) []panel {
+func (n Network) panel(k *key, links bool) []panel {
 	if n.Labels == nil {
-		n.Labels = n.Graph.Labels()
+		n.Labels, n.Colours = n.Graph.Labels(), cmp.Or(n.Colours, "true class")
 	}
-	p := panel{Plot: plot.New(), legend: classLegend(n.Labels, n.Graph.Classes()), square: true}
+	p := panel{Plot: plot.New(), legend: classLegend(n.Colours, n.Labels, n.Graph.Classes()), side: squareSide}
+	if n.Graph.NumNodes() > crowd {
+		p.side *= 1.4
+	}
 	p.Title = NewPlot(n.Title, "", "").Title
 	p.HideAxes()
-	p.Add(drawing{n, links, layOut(n.Graph)})
-	name := func(shown bool, entries ...legendEntry) {
+	d := &drawing{Network: n, links: links}
+	p.Add(d)
+	p.placeText = func(area vg.Point) { d.place(area, k) }
+	name := func(shown bool, entry legendEntry) {
 		if shown {
-			p.legend = append(p.legend, entries...)
+			p.legend = append(p.legend, entry)
 		}
 	}
 	name(len(n.Ringed) > 0, legendEntry{name: n.Ring, marker: ring(4.5)})
-	name(len(n.Arrows) > 0, legendEntry{name: "weight 0.1", line: arrowStyle(0.1)}, legendEntry{name: "weight 0.9", line: arrowStyle(0.9)})
+	name(len(n.Arrows) > 0, legendEntry{name: "weight 0.1", line: arrowStyle(0.1)})
+	name(len(n.Arrows) > 0, legendEntry{name: "weight 0.9", line: arrowStyle(0.9)})
 	name(len(n.Flips.Insert) > 0, legendEntry{name: "inserted", line: insertedStyle})
 	name(len(n.Flips.Delete) > 0, legendEntry{name: "deleted", line: deletedStyle})
 	return []panel{p}
@@ -90,51 +102,47 @@ func (n Network) panel(links bool) []panel {
 // drawing is a Network as a plot.Plotter.
 type drawing struct {
 	Network
-	links bool
-	at    []r2.Vec // within the unit square
+	links  bool
+	radius vg.Length
+	at     []vg.Point // from the lower left corner
+	names  []tag
 }
 
-func (d drawing) Plot(c draw.Canvas, _ *plot.Plot) {
-	const margin = 18
-	size := c.Size()
-	radius := min(8.6, max(3, min(size.X, size.Y)/vg.Length(7.5*math.Sqrt(float64(len(d.at))))))
-	place := func(v int) vg.Point {
-		return vg.Point{X: c.Min.X + margin + vg.Length(d.at[v].X)*(size.X-2*margin), Y: c.Min.Y + margin + vg.Length(d.at[v].Y)*(size.Y-1.5*margin)}
+// place puts the nodes and their names in an area.
+func (d *drawing) place(area vg.Point, k *key) {
+	const margin = 20
+	d.radius = min(8.6, max(3, min(area.X, area.Y)/vg.Length(6*math.Sqrt(float64(d.Graph.NumNodes())))))
+	for _, at := range layOut(d.Graph) {
+		x, y := vg.Length(at.X)*(area.X-2*margin), vg.Length(at.Y)*(area.Y-2*margin)
+		d.at = append(d.at, vg.Point{X: margin + x, Y: margin + y})
 	}
+	d.names = d.tags(area, k)
+}
+
+func (d *drawing) Plot(c draw.Canvas, _ *plot.Plot) {
+	place := func(v int) vg.Point { return c.Min.Add(d.at[v]) }
 	stroke := func(style draw.LineStyle, links []graphs.Link) {
 		for _, l := range links {
 			c.StrokeLines(style, []vg.Point{place(l.U), place(l.V)})
 		}
 	}
 	if d.links {
-		stroke(linkStyle, slices.DeleteFunc(slices.Collect(d.Graph.Links()), func(l graphs.Link) bool { return slices.Contains(d.Flips.Delete, l) }))
+		stroke(linkStyle, d.Graph.LinksAfter(graphs.Flips{Delete: d.Flips.Delete}))
 	}
 	stroke(deletedStyle, d.Flips.Delete)
 	stroke(insertedStyle, d.Flips.Insert)
 	for _, e := range slices.Backward(d.Arrows) {
-		drawArrow(c, arrowStyle(e.Weight), place(int(e.Source)), place(int(e.Target)), radius+2)
+		drawArrow(c, arrowStyle(e.Weight), place(int(e.Source)), place(int(e.Target)), d.radius+2)
 	}
 	for _, v := range d.Ringed {
-		c.DrawGlyph(ring(radius+1.8), place(v))
+		c.DrawGlyph(ring(d.radius+1.8), place(v))
 	}
 	for v := range d.at {
-		c.DrawGlyph(dot(d.Labels[v], radius), place(v))
-		drawName(c, d.Graph.ID(v), place(v), radius, colour(d.Labels[v]))
+		c.DrawGlyph(dot(d.Labels[v], d.radius), place(v))
 	}
-}
-
-// drawName writes a name inside its node if it fits, and else below.
-func drawName(c draw.Canvas, name string, at vg.Point, radius vg.Length, fill color.NRGBA) {
-	style := label(6.5)
-	style.XAlign, style.YAlign = text.XCenter, -0.42
-	if width := style.Width(name); width > 1.7*radius {
-		at.Y -= radius + 6.5
-		x, y := width/2+0.5, vg.Length(3)
-		c.FillPolygon(translucent(white, 215), []vg.Point{at.Add(vg.Point{X: -x, Y: -y}), at.Add(vg.Point{X: x, Y: -y}), at.Add(vg.Point{X: x, Y: y}), at.Add(vg.Point{X: -x, Y: y})})
-	} else if color.GrayModel.Convert(fill).(color.Gray).Y < 130 {
-		style.Color = white
+	for v, name := range d.names {
+		name.draw(c, dot(d.Labels[v], d.radius).Color)
 	}
-	c.FillText(style, at, name)
 }
 
 // drawArrow keeps to its right, so that a link's two directions both show.

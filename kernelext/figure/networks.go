@@ -25,7 +25,7 @@ type MaskMatrix struct {
 	Title string
 }
 
-func (m MaskMatrix) panels() ([]panel, error) {
+func (m MaskMatrix) panels(*key) ([]panel, error) {
 	if m.Sample == nil || m.Sample.Pairs() != len(m.Mask) || m.Paths < 0 {
 		return nil, errors.New("figure: a MaskMatrix needs a sample, and a weight for each of its pairs")
 	}
@@ -53,8 +53,8 @@ func (m MaskMatrix) Plot(c draw.Canvas, p *plot.Plot) {
 	weights := m.Mask
 	for path, route := range m.Sample.Paths[:m.Paths] {
 		for _, link := range route.Links {
-			left, right, bottom, top := x(float64(path)-0.5), x(float64(path)+0.5), y(float64(link)-0.5), y(float64(link)+0.5)
-			c.FillPolygon(shade(weights[0]), []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
+			corner := func(by float64) vg.Point { return vg.Point{X: x(float64(path) + by), Y: y(float64(link) + by)} }
+			fillBox(c, shade(weights[0]), vg.Rectangle{Min: corner(-0.5), Max: corner(0.5)})
 			weights = weights[1:]
 		}
 	}
@@ -68,19 +68,20 @@ type Map struct {
 	Title   string
 }
 
-func (m Map) panels() ([]panel, error) {
+func (m Map) panels(k *key) ([]panel, error) {
 	t := m.Topology
 	if len(m.Weights) != len(t.Links) || len(t.Nodes) > MaxNetworkNodes {
 		return nil, fmt.Errorf("figure: a Map needs a weight for each link, and %d nodes at most", MaxNetworkNodes)
 	}
-	n, d := Network{Title: m.Title, Labels: slices.Repeat([]int{5}, len(t.Nodes))}, graphs.Data{Nodes: len(t.Nodes), IDs: t.Nodes}
+	n := Network{Title: m.Title, Labels: slices.Repeat([]int{5}, len(t.Nodes))}
+	d := graphs.Data{Nodes: len(t.Nodes), IDs: t.Nodes}
 	for i, l := range t.Links {
 		d.Links = append(d.Links, graphs.Link{U: l.From, V: l.To})
-		n.Arrows = append(n.Arrows, explain.Edge{Source: int32(l.From), Target: int32(l.To), Weight: min(m.Weights[i], 1)})
+		n.Arrows = append(n.Arrows, explain.Edge{Source: int32(l.From), Target: int32(l.To), Weight: m.Weights[i]})
 	}
 	var err error
 	if n.Graph, err = graphs.New(d); err != nil {
 		return nil, err
 	}
-	return n.panel(false), nil
+	return n.panel(k, false), nil
 }

@@ -15,12 +15,14 @@ import (
 type Scatter struct {
 	Points embedding.Points
 	// Labels has each point's class, and Classes their names. Both may be nil.
-	Labels                []int
-	Classes               []string
+	Labels  []int
+	Classes []string
+	// Colours says in the legend what Labels are, such as "true class".
+	Colours               string
 	Title, XLabel, YLabel string
 }
 
-func (s Scatter) panels() ([]panel, error) {
+func (s Scatter) panels(*key) ([]panel, error) {
 	n := s.Points.Len()
 	if s.Points.Width < 2 || n == 0 || s.Labels != nil && len(s.Labels) != n {
 		return nil, fmt.Errorf("figure: cannot scatter %d points of width %d with %d labels", n, s.Points.Width, len(s.Labels))
@@ -38,31 +40,7 @@ func (s Scatter) panels() ([]panel, error) {
 	}
 	dots.Radius = vg.Length(min(3, max(0.55, 55/math.Sqrt(float64(n)))))
 	dots.GlyphStyleFunc = func(i int) draw.GlyphStyle { return dot(s.Labels[i], dots.Radius) }
-	p := panel{Plot: NewPlot(s.Title, s.XLabel, s.YLabel), legend: classLegend(s.Labels, s.Classes), square: true}
+	p := panel{Plot: NewPlot(s.Title, s.XLabel, s.YLabel), legend: classLegend(s.Colours, s.Labels, s.Classes), side: squareSide}
 	p.Add(dots)
 	return []panel{p}, nil
-}
-
-func dot(class int, radius vg.Length) draw.GlyphStyle {
-	return draw.GlyphStyle{Color: colour(class), Radius: radius, Shape: draw.CircleGlyph{}}
-}
-
-// classLegend names the classes that occur in labels.
-func classLegend(labels []int, names []string) (entries []legendEntry) {
-	occurs := map[int]bool{}
-	for _, class := range labels {
-		occurs[class] = true
-	}
-	for class, name := range names {
-		if occurs[class] {
-			if len(name) <= 2 { // a number or a letter would not explain itself
-				name = "class " + name
-			}
-			entries = append(entries, legendEntry{name: name, marker: dot(class, 4), order: math.MinInt32 + class})
-		}
-	}
-	if occurs[-1] {
-		entries = append(entries, legendEntry{name: "no label", marker: dot(-1, 4)})
-	}
-	return entries
 }

@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"math"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -44,6 +45,16 @@ func translucent(c color.NRGBA, alpha uint8) color.NRGBA {
 	return c
 }
 
+func boxAround(centre vg.Point, halfWidth, halfHeight vg.Length) vg.Rectangle {
+	half := vg.Point{X: halfWidth, Y: halfHeight}
+	return vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}
+}
+
+func fillBox(c draw.Canvas, fill color.Color, box vg.Rectangle) {
+	c.SetColor(fill)
+	c.Fill(box.Path())
+}
+
 // marker varies the shape with the colour, for print in black and white.
 func marker(i int) draw.GlyphStyle {
 	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}}
@@ -70,6 +81,13 @@ func NewPlot(title, x, y string) *plot.Plot {
 	}
 	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: faint, Width: 0.5}})
 	return p
+}
+
+// emptyPanel stands in for a chart of nothing, and says why.
+func emptyPanel(title, why string) []panel {
+	p := NewPlot(strings.TrimSpace(title+"\n("+why+")"), "", "")
+	p.HideAxes()
+	return []panel{{Plot: p}}
 }
 
 // roundTicks marks multiples of 1, 2 or 5 times a power of ten. gonum's own

@@ -1,6 +1,8 @@
 package show
 
 import (
+	"fmt"
+
 	"github.com/gnnprobe/gnnprobe/kernelext/figure"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
@@ -16,9 +18,12 @@ func Comparison(c lab.Comparison) Shown {
 			measured = append(measured, column)
 		}
 	}
-	shown, first := Table(t.Pivot(tidy.By{"explainer"}, nil, measured...)), t.Rows()[0]
-	Text("%s on %s; nodes: %s; sparsity: %v; seeds: %d; backend: %s. Lower is better for fidelity- and seconds, and higher for the rest.",
-		first.Text("model"), first.Text("data"), first.Text("nodes"), first.Float("sparsity"), len(t.GroupBy("seed")), first.Text("backend"))
+	first := t.Rows()[0]
+	caption := fmt.Sprintf("Explainers of %s on %s, at a sparsity of %v, as mean ± deviation (nodes: %s; seeds: %d; backend: %s). "+
+		"Scores run from 0 to 1. Lower is better for fidelity- and seconds, and higher for the rest.",
+		first.Text("model"), first.Text("data"), first.Float("sparsity"),
+		first.Text("nodes"), len(t.GroupBy("seed")), first.Text("backend"))
+	shown := Table(t.Pivot(tidy.By{"explainer"}, nil, measured...).Caption(caption))
 	for _, warned := range t.Filter(func(r tidy.Row) bool { return r.Text("warning") != "" }).GroupBy("explainer") {
 		Text("Note on %s: %s.", warned.Key[0], warned.Rows()[0].Text("warning"))
 	}
@@ -32,15 +37,9 @@ func FidelityCurves(c lab.Comparison, sparsities ...float64) Shown {
 	curve := func(column, title string) figure.Chart {
 		return figure.Lines{Data: t, X: "sparsity", Y: column, By: "explainer", Title: title}
 	}
-	return Figure(curve("fidelity+", "Necessary? Higher is better"), curve("fidelity-", "Sufficient? Lower is better"), curve("characterisation", "Both? Higher is better"))
-}
-
-// Features shows the most important features of some nodes, each as a chart.
-// The explainer must have been asked for a feature mask.
-func Features(masks lab.Masks, nodes ...int) Shown {
-	var charts []figure.Chart
-	for _, v := range nodes {
-		charts = append(charts, figure.Features{Graph: masks.Model().Data().Get(), Mask: masks.Of(v)})
-	}
-	return Figure(charts...)
+	return Figure(
+		curve("fidelity+", "Necessary? Higher is better"),
+		curve("fidelity-", "Sufficient? Lower is better"),
+		curve("characterisation", "Both? Higher is better"),
+	)
 }

@@ -3,7 +3,6 @@
 package show
 
 import (
-	"bytes"
 	"fmt"
 	"html"
 	"io"
@@ -62,9 +61,12 @@ func Figure(charts ...figure.Chart) Shown { return Grid(0, charts...) }
 // Grid is Figure with a number of columns.
 func Grid(columns int, charts ...figure.Chart) Shown {
 	f := figure.Figure{Charts: charts, Columns: columns}
-	var picture bytes.Buffer
-	cell.Must(f.Encode(&picture, "png"))
-	cell.PNG(picture.Bytes(), "[figure]")
+	picture, footnote, err := f.Picture()
+	cell.Must(err)
+	cell.PNG(picture, "[figure]")
+	if footnote != "" {
+		Text("In the figure: %s.", footnote)
+	}
 	return Shown{f.Save}
 }
 

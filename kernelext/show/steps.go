@@ -20,19 +20,21 @@ import (
 
 // Data shows the counts of some graphs, and how those of your own were read.
 func Data(sets ...lab.Data) Shown {
-	t := tidy.New("data", "nodes", "edges", "intra-class edges", "inter-class edges", "classes", "features", "train", "validation", "test")
+	t := tidy.New("data", "nodes", "edges", "intra-class edges", "inter-class edges",
+		"classes", "features", "train", "validation", "test")
 	for _, d := range sets {
 		s := d.Get().Summary()
-		t.Add(d.Name(), s.Nodes, s.Edges, s.IntraClassEdges, s.InterClassEdges, s.Classes, s.Features, s.Train, s.Val, s.Test)
+		t.Add(d.Name(), s.Nodes, s.Edges, s.IntraClassEdges, s.InterClassEdges,
+			s.Classes, s.Features, s.Train, s.Val, s.Test)
 	}
-	shown := Table(t)
+	shown := Table(t.Caption("The data, as counts. A link is two edges, one each way, and the last three columns are nodes."))
 	for _, d := range sets {
 		if g := d.Get(); g.Notes() != nil {
 			notes := tidy.New("how " + g.Name() + " was read")
 			for _, note := range append(slices.Clone(g.Notes()), g.Cleaning().String()) {
 				notes.Add(note)
 			}
-			Table(notes)
+			Table(notes.Caption("Each choice that was made in reading " + g.Name() + ", and what was left out."))
 		}
 	}
 	return shown
@@ -51,18 +53,6 @@ func Training(m lab.Model) Shown {
 	return Figure(figure.Lines{Data: t, X: "epoch", Y: "cross-entropy", By: "nodes", Title: title})
 }
 
-// Neighbourhood shows the explanations of some nodes, each as a graph.
-func Neighbourhood(masks lab.Masks, nodes ...int) Shown {
-	var charts []figure.Chart
-	for _, v := range nodes {
-		charts = append(charts, figure.Explanation{Graph: masks.Model().Data().Get(), Mask: masks.Of(v)})
-	}
-	if warning := masks.Get().Warning; warning != "" {
-		Text("Note: %s.", warning)
-	}
-	return Figure(charts...)
-}
-
 // Conformance shows whether an architecture keeps each promise that training,
 // explaining and attacking rely on. It fails the cell if one is broken.
 func Conformance(a gnn.Architecture) Shown {
@@ -74,13 +64,15 @@ func Conformance(a gnn.Architecture) Shown {
 			t.Add(r.Promise, "failed")
 		}
 	}
-	shown := Table(t)
+	shown := Table(t.Caption("The promises that training, explaining and attacking rely on, each tried on a small graph."))
 	cell.Must(report.Err())
 	return shown
 }
 
 // Store shows what the store holds.
-func Store() Shown { return Table(store.Table(lab.Stored())) }
+func Store() Shown {
+	return Table(store.Table(lab.Stored()).Caption("The stored results, with the time that each took and its size."))
+}
 
 // Provenance shows the versions in use, and the backend, seeds and data of
 // every step that has been asked for since the kernel started.
@@ -104,7 +96,7 @@ func Provenance() Shown {
 	for _, d := range distinct(data) {
 		t.Add("data", d)
 	}
-	return Table(t)
+	return Table(t.Caption("The software, seeds and data behind every result since the kernel started."))
 }
 
 func distinct[T cmp.Ordered](list []T) []T { return slices.Compact(slices.Sorted(slices.Values(list))) }

@@ -1,0 +1,66 @@
+package show
+
+import (
+	"fmt"
+
+	"github.com/gnnprobe/gnnprobe/kernelext/figure"
+	"github.com/gnnprobe/gnnprobe/kernelext/lab"
+	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
+	"github.com/gnnprobe/gnnprobe/pkg/explain"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// Neighbourhood shows the explanations of some nodes, each as a graph, and then
+// a table of their top edges. The default is the first two nodes that were
+// explained. Save writes the figure.
+func Neighbourhood(masks lab.Masks, nodes ...int) Shown {
+	g, chosen := masks.Model().Data().Get(), masksOf(masks, nodes)
+	var charts []figure.Chart
+	for _, mask := range chosen {
+		charts = append(charts, figure.Explanation{Graph: g, Mask: mask})
+	}
+	if warning := masks.Get().Warning; warning != "" {
+		Text("Note: %s.", warning)
+	}
+	shown := Grid(2, charts...)
+	if t := topEdges(g, chosen); len(t.Rows()) > 0 {
+		Table(t)
+	}
+	return shown
+}
+
+func topEdges(g *graphs.Graph, masks []explain.Mask) *tidy.Table {
+	const most = 5
+	t := tidy.New("explained node", "source", "target", "source's true class", "weight")
+	for _, mask := range masks {
+		for _, e := range mask.Edges[:min(most, len(mask.Edges))] {
+			class := "no label"
+			if label := g.Labels()[e.Source]; label != graphs.Unlabelled {
+				class = g.ClassName(label)
+			}
+			t.Add(g.ID(mask.Node), g.ID(int(e.Source)), g.ID(int(e.Target)), class, e.Weight)
+		}
+	}
+	return t.Caption(fmt.Sprintf("The heaviest edges of each explanation, %d at most. Weights run from 0 to 1.", most))
+}
+
+// Features shows the most important features of some nodes, each as a chart. The
+// default is as in Neighbourhood. The explainer must have been asked for a feature mask.
+func Features(masks lab.Masks, nodes ...int) Shown {
+	var charts []figure.Chart
+	for _, mask := range masksOf(masks, nodes) {
+		charts = append(charts, figure.Features{Graph: masks.Model().Data().Get(), Mask: mask})
+	}
+	return Figure(charts...)
+}
+
+func masksOf(masks lab.Masks, nodes []int) (chosen []explain.Mask) {
+	if len(nodes) == 0 {
+		all := masks.Get().Nodes
+		return all[:min(2, len(all))]
+	}
+	for _, v := range nodes {
+		chosen = append(chosen, masks.Of(v))
+	}
+	return chosen
+}

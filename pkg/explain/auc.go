@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -104,8 +103,4 @@ func (r ranked) mixed() bool {
 	return slices.Contains(r.right, true) && slices.Contains(r.right, false)
 }
 
-func (r ranked) area() float64 {
-	stat.SortWeightedLabeled(r.weights, r.right, nil)
-	truePositives, falsePositives, _ := stat.ROC(nil, r.weights, r.right, nil)
-	return integrate.Trapezoidal(falsePositives, truePositives)
-}
+func (r ranked) area() float64 { return gnn.AUC(r.weights, r.right) }

@@ -29,10 +29,17 @@ type DeepWalk struct {
 
 func (DeepWalk) String() string { return "DeepWalk" }
 
+// WithDefaults returns d with every default written out.
+func (d DeepWalk) WithDefaults() DeepWalk {
+	d.Width, d.Window = cmp.Or(d.Width, 64), cmp.Or(d.Window, 5)
+	d.Walks, d.Length = cmp.Or(d.Walks, 10), cmp.Or(d.Length, 40)
+	return d
+}
+
 // Embed returns a point for each node, in O(nodes x walks x length x window x width) time.
 func (d DeepWalk) Embed(ctx context.Context, g *graphs.Graph, job device.Job) (Points, error) {
 	const firstRate = 0.025
-	d = DeepWalk{cmp.Or(d.Width, 64), cmp.Or(d.Walks, 10), cmp.Or(d.Length, 40), cmp.Or(d.Window, 5)}
+	d = d.WithDefaults()
 	if min(d.Width, d.Walks, d.Length, d.Window) < 1 {
 		return Points{}, fmt.Errorf("embedding: DeepWalk's settings must be positive: %d, %d, %d and %d", d.Width, d.Walks, d.Length, d.Window)
 	}

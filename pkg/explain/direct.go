@@ -39,6 +39,12 @@ type Random struct {
 	Labels gnn.Labels
 }
 
+// WithDefaults returns e with every default written out.
+func (e Random) WithDefaults() Random {
+	e.Labels = cmp.Or(e.Labels, gnn.PredictedLabels)
+	return e
+}
+
 func (Random) String() string { return "Random" }
 
 // Explain implements Explainer.

@@ -28,6 +28,13 @@ type Saliency struct {
 	Memory   int
 }
 
+// WithDefaults returns e with every default written out.
+func (e Saliency) WithDefaults() Saliency {
+	e.Score, e.Labels = cmp.Or(e.Score, LogOdds), cmp.Or(e.Labels, gnn.PredictedLabels)
+	e.Memory = cmp.Or(e.Memory, DefaultMemory)
+	return e
+}
+
 func (Saliency) String() string { return "Saliency" }
 
 // Explain implements Explainer.
@@ -62,12 +69,19 @@ type IntegratedGradients struct {
 // DefaultSteps is the default of IntegratedGradients.Steps, and Captum's.
 const DefaultSteps = 50
 
+// WithDefaults returns e with every default written out.
+func (e IntegratedGradients) WithDefaults() IntegratedGradients {
+	e.Score, e.Labels = cmp.Or(e.Score, LogOdds), cmp.Or(e.Labels, gnn.PredictedLabels)
+	e.Steps, e.Memory = cmp.Or(e.Steps, DefaultSteps), cmp.Or(e.Memory, DefaultMemory)
+	return e
+}
+
 func (IntegratedGradients) String() string { return "Integrated gradients" }
 
 // Explain implements Explainer.
 func (e IntegratedGradients) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	const mostSteps = 1 << 16
-	if e.Steps = cmp.Or(e.Steps, DefaultSteps); e.Steps < 1 || e.Steps > mostSteps {
+	if e = e.WithDefaults(); e.Steps < 1 || e.Steps > mostSteps {
 		return nil, fmt.Errorf("explain: integrated gradients take 1 to %d steps, not %d", mostSteps, e.Steps)
 	}
 	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory, relative: true}

@@ -37,17 +37,22 @@ const (
 
 func (Learned) String() string { return "Learned" }
 
+// WithDefaults returns e with every default written out.
+func (e Learned) WithDefaults() Learned {
+	e.Share, e.Epochs, e.Memory = cmp.Or(e.Share, 0.05), cmp.Or(e.Epochs, 30), cmp.Or(e.Memory, DefaultMemory)
+	return e
+}
+
 // Taught returns the nodes whose masks the network learns from.
 func (e Learned) Taught(g *graphs.Graph, seed uint64) []int {
-	return sampleLinked(g, max(int(cmp.Or(e.Share, 0.05)*float64(g.NumNodes())), 64), seeded.Rand(seed, "learned sample"))
+	return sampleLinked(g, max(int(e.WithDefaults().Share*float64(g.NumNodes())), 64), seeded.Rand(seed, "learned sample"))
 }
 
 // Explain implements Explainer.
 func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	if e.Epochs = cmp.Or(e.Epochs, 30); e.Epochs < 1 || !(e.Share >= 0 && e.Share <= 1) {
+	if e = e.WithDefaults(); e.Epochs < 1 || !(e.Share >= 0 && e.Share <= 1) {
 		return nil, fmt.Errorf("explain: Learned needs positive epochs and a share between 0 and 1, not %d and %v", e.Epochs, e.Share)
 	}
-	e.Memory = cmp.Or(e.Memory, DefaultMemory)
 	result, err := collect(e.String(), model, targets, e.TopK, e.Memory, job)
 	if err != nil {
 		return nil, err

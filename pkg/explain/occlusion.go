@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -28,6 +29,13 @@ type Occlusion struct {
 	TopK   int
 	Labels gnn.Labels
 	Memory int
+}
+
+// WithDefaults returns e with every default written out.
+func (e Occlusion) WithDefaults() Occlusion {
+	e.Score, e.Labels = cmp.Or(e.Score, LogOdds), cmp.Or(e.Labels, gnn.PredictedLabels)
+	e.Memory = cmp.Or(e.Memory, DefaultMemory)
+	return e
 }
 
 func (Occlusion) String() string { return "Occlusion" }

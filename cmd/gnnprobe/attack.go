@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -31,6 +30,7 @@ type attackCommand struct {
 	Explainer  string    `default:"gnnexplainer" enum:"gnnexplainer,pgexplainer,learned" help:"What guides rewire: gnnexplainer, pgexplainer or learned."`
 	TopK       *count    `placeholder:"K" help:"Edges kept for each node by rewire. The default is 2, or 1000 for pgexplainer."`
 	Poison     string    `default:"none" enum:"none,model,deepwalk" help:"Score against a victim trained on the edited graph: model or deepwalk."`
+	Victims    *count    `placeholder:"3" help:"How many victims --poison trains, from seeds that the attacker never saw. The default is 3."`
 	Out        string    `placeholder:"FILE" help:"Where the flips go, as CSV."`
 }
 
@@ -47,7 +47,8 @@ func (c attackCommand) Run(a *app) error {
 		return err
 	}
 	method := c.method(b.Graph())
-	outcome := lab.Attack(model, method, lab.Guides(model, method, c.explainer(), threat.Targets)...).Under(threat)
+	guides := lab.Guides(model, method, c.explainer(), threat.WithDefaults(b.Graph()).Targets)
+	outcome := lab.Attack(model, method, guides...).Under(threat).Victims(c.Victims.or(attack.DefaultVictims))
 	switch c.Poison {
 	case "model":
 		outcome = outcome.Poison(attack.Retrained{Architecture: b.Model().Architecture(), Training: gnn.Training{Scaling: b.Model().Scaling()}})
@@ -61,11 +62,7 @@ func (c attackCommand) Run(a *app) error {
 	if err := save(c.Out, func(w io.Writer) error { return datasets.WriteFlips(w, b.Graph(), r.Flips) }); err != nil {
 		return err
 	}
-	err = a.print(field{"data", b.Graph().Name()}, describe(b), field{"method", r.Method}, field{"clean_mcr", r.CleanMCR}, field{"mcr", r.MCR},
-		field{"adapted_mcr", r.AdaptedMCR}, field{"insertions", len(r.Flips.Insert)}, field{"deletions", len(r.Flips.Delete)},
-		field{"flips", r.Flips.Total()}, field{"net", r.Flips.Net()}, field{"edr", r.EDR()}, field{"important_nodes", r.Important},
-		field{"targets", len(r.Targets)}, field{"labels", r.Labels}, field{"limits", r.Limits.String()}, field{"evaluation", r.Evaluation}, field{"victim", r.Victim},
-		field{"seed", a.Seed}, field{"backend", r.Backend})
+	err = a.print(attackFields(b, r)...)
 	if err == nil && r.Interrupted {
 		err = errors.New("interrupted: the result is the best so far")
 	}
@@ -73,6 +70,9 @@ func (c attackCommand) Run(a *app) error {
 }
 
 func (c attackCommand) checkFlags() error {
+	if c.Victims != nil && c.Poison == "none" {
+		return errors.New("--victims is for --poison")
+	}
 	if (c.Insertions != nil || c.Deletions != nil) && (c.Budget != nil || c.Flips != nil || c.Gamma != nil) {
 		return errors.New("give either a budget and --gamma, or --insertions and --deletions")
 	}
@@ -94,7 +94,7 @@ func (c attackCommand) method(g *graphs.Graph) attack.Method {
 	if c.Insertions != nil || c.Deletions != nil {
 		rewire = attack.Rewire{Insertions: *cmp.Or(c.Insertions, new(0)), Deletions: *cmp.Or(c.Deletions, new(0))}
 	} else if c.Gamma != nil {
-		rewire.Gamma = cmp.Or(*c.Gamma, math.SmallestNonzeroFloat64) // to the library, 0 is the default
+		rewire.Gamma = *c.Gamma
 	}
 	return map[string]attack.Method{
 		"search": attack.Search{Budget: budget, Effort: float64(*cmp.Or(c.Effort, new(positive(0)))), Steering: attack.Steering(c.Steering)},

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/audit"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -48,10 +49,7 @@ func (c auditCommand) Run(a *app) error {
 	if err := save(c.Out, report.WriteHTML); err != nil {
 		return err
 	}
-	worst := report.Worst
-	return a.print(field{"data", b.Graph().Name()}, describe(b), field{"clean_mcr", worst.CleanMCR}, field{"mcr", worst.MCR}, field{"method", worst.Method},
-		field{"flips", worst.Flips.Total()}, field{"targets", len(worst.Targets)}, field{"labels", worst.Labels}, field{"limits", worst.Limits.String()},
-		field{"seed", a.Seed}, field{"backend", worst.Backend})
+	return a.print(slices.Concat(findings(b, report.Worst), circumstances(b.Graph(), report.Worst))...)
 }
 
 func (c auditCommand) model(a *app) (lab.Model, *gnn.Binding, error) {

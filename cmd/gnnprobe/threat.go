@@ -7,8 +7,8 @@ import (
 )
 
 type threatFlags struct {
-	Targets    *string   `placeholder:"3,7,100-200" help:"The nodes to misclassify. The default is the test nodes."`
-	Labels     string    `default:"true" enum:"true,predicted" help:"Whose labels the attacker sees: true or predicted."`
+	Targets    *string   `placeholder:"3,7,100-200" help:"The nodes to misclassify. The default is the test nodes, or all on a graph without labels."`
+	Labels     string    `placeholder:"true|predicted" help:"Whose labels the attacker sees. The default is true, or predicted on a graph without labels."`
 	Only       string    `placeholder:"insert|delete" help:"Allow one kind of flip."`
 	PerDegree  *positive `placeholder:"X" help:"Cap the flips at each node to X times its degree, rounded down."`
 	Controlled *string   `placeholder:"3,7,100-200" help:"The attacker's nodes. Each flip needs one as an end."`
@@ -22,8 +22,6 @@ func (f threatFlags) threat(g *graphs.Graph) (threat attack.Threat, err error) {
 	if threat.Limits.Controlled, err = parseNodes("--controlled", f.Controlled, g); err != nil {
 		return threat, err
 	}
-	if threat.Targets, err = parseNodes("--targets", f.Targets, g); threat.Targets == nil {
-		threat.Targets = g.Split().Test
-	}
+	threat.Targets, err = parseNodes("--targets", f.Targets, g)
 	return threat, err
 }

@@ -34,7 +34,11 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 	}
 	g, predicted := a.graph, clean.Labels()
 	margin := func(v int) float32 { return gnn.Margin(clean.Row(v), predicted[v]) }
-	right := slices.DeleteFunc(slices.Clone(a.Threat.Targets), func(v int) bool { return predicted[v] != g.Labels()[v] })
+	right, which := slices.Clone(a.targets), "the targets"
+	if a.Worst.Labelled() {
+		right = slices.DeleteFunc(right, func(v int) bool { return predicted[v] != g.Labels()[v] })
+		which += " that the model gets right"
+	}
 	slices.SortStableFunc(right, func(u, v int) int { return cmp.Compare(margin(u), margin(v)) })
 	right = right[:min(len(right), nodesTried)]
 	found, err := a.breakEach(ctx, right)
@@ -42,8 +46,8 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 		return err
 	}
 	a.heading("The most fragile nodes")
-	a.say("Of the targets that the model gets right, the %d with the narrowest margin between their two highest logits were attacked one at a time, "+
-		"by a search for the fewest flips. %d broke with %d flips or fewer.", len(right), len(found), flipsForOneNode)
+	a.say("Of %s, the %d with the narrowest margin between their two highest logits were attacked one at a time, "+
+		"by a search for the fewest flips. %d changed class with %d flips or fewer.", which, len(right), len(found), flipsForOneNode)
 	if len(found) == 0 {
 		return nil
 	}
@@ -51,7 +55,7 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 	for _, b := range found {
 		t.Add(g.ID(b.node), g.Degree(b.node), g.ClassName(predicted[b.node]), float64(margin(b.node)), g.ClassName(b.class), describe(g, b.flips))
 	}
-	a.table(t)
+	a.table(t.Unit("logits", "margin"), "The nodes that changed class, those with the fewest flips first.")
 	return a.drawBreakages(ctx, found[:min(len(found), nodesDrawn)])
 }
 
@@ -59,11 +63,13 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 func (a *auditor) breakEach(ctx context.Context, nodes []int) (found []breakage, _ error) {
 	search := attack.Search{Budget: attack.BudgetOf(min(flipsForOneNode, a.graph.NumLinks()), a.graph)}
 	for _, v := range nodes {
-		r, err := a.attack(ctx, search, []int{v})
+		threat := a.Threat
+		threat.Targets = []int{v}
+		r, err := a.attack(ctx, search, threat)
 		if err != nil {
 			return nil, err
 		}
-		if r.MCR == 0 {
+		if r.Changed == 0 {
 			continue
 		}
 		after, err := r.outcome.Model().LoadPrediction(ctx)
@@ -85,7 +91,10 @@ func (a *auditor) drawBreakages(ctx context.Context, found []breakage) error {
 	if err != nil {
 		return err
 	}
-	a.say("On the left is each node's explanation by GNNExplainer, and on the right the flips that break it. Colours are the true classes.")
+	a.say("On the left is each node's explanation by GNNExplainer, and on the right the flips that break it.")
+	if a.Worst.Labelled() {
+		a.say("Colours are the true classes.")
+	}
 	for i, b := range found {
 		title := fmt.Sprintf("What puts it in class %s", a.graph.ClassName(b.class))
 		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30}, figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})

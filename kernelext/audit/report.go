@@ -15,7 +15,8 @@ import (
 // Report is an audit's findings.
 type Report struct {
 	Title string
-	// Worst is the attack with the highest MCR.
+	// Worst is the attack with the highest MCR or, where no target has a true label,
+	// that changed the most classes. Its Verdict opens the report.
 	Worst *attack.Result
 	Parts []Part
 }
@@ -28,7 +29,10 @@ type Part struct {
 }
 
 func (r *Report) heading(text string) { r.Parts = append(r.Parts, Part{Heading: text}) }
-func (r *Report) table(t *tidy.Table) { r.Parts = append(r.Parts, Part{Table: t}) }
+
+func (r *Report) table(t *tidy.Table, caption string) {
+	r.Parts = append(r.Parts, Part{Table: t.Caption(caption)})
+}
 
 func (r *Report) say(format string, args ...any) {
 	r.Parts = append(r.Parts, Part{Text: fmt.Sprintf(format, args...)})

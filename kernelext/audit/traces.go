@@ -28,19 +28,19 @@ func (a *auditor) traces(context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.Add(r.Method, len(r.Flips.Insert), len(r.Flips.Delete), left.DegreeDistance, left.MostAtNode, median(left.EndDegrees), stat.Mean(left.Similarities, nil))
+		t.Add(r.label, len(r.Flips.Insert), len(r.Flips.Delete), left.DegreeDistance, left.MostAtNode, median(left.EndDegrees), stat.Mean(left.Similarities, nil))
 	}
 	a.heading("How noticeable the edits are")
 	a.say("Each attack is at its largest budget. The degree distance is Kolmogorov and Smirnov's, between the graph before and after. " +
 		"Similarity is the cosine between the features at the ends of a link; for an attack, of an inserted one.")
-	a.table(t)
+	a.table(t.Unit("cosine", "mean similarity"), "The traces that each attack leaves, beside the graph's own links.")
 
 	worst, err := attack.TracesOf(a.graph, a.Worst.Flips)
 	if err != nil || len(links) == 0 {
 		return err
 	}
 	samples := func(own, flipped []float64) []figure.Sample {
-		return []figure.Sample{{Name: "the graph's links", Values: own}, {Name: "flips by " + a.Worst.Method, Values: flipped}}
+		return []figure.Sample{{Name: "the graph's links", Values: own}, {Name: "flips by " + a.worst.label, Values: flipped}}
 	}
 	a.draw(2, figure.Histogram{Samples: samples(own.EndDegrees, worst.EndDegrees), Max: 20, XLabel: "degree of an end"},
 		figure.Histogram{Samples: samples(own.Similarities, worst.Similarities), Width: 0.05, XLabel: "similarity of the ends"})

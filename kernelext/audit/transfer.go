@@ -2,11 +2,41 @@ package audit
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
+	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
+
+// victim is one seed of a model that the flips are tried on.
+type victim struct {
+	name string
+	on   func(lab.Data) lab.Model
+}
+
+// victims lists the model itself, and others from seeds that the attacker never saw.
+func (a *auditor) victims() []victim {
+	own, clean := a.model.Model().Architecture(), a.Model.Data()
+	victims := []victim{{"the model", a.Model.On}}
+	for _, seed := range a.worst.outcome.VictimSeeds() {
+		train := func(on lab.Data, architecture gnn.Architecture) lab.Model {
+			return lab.Train(on, architecture).Seed(int(seed)).With(gnn.Training{Scaling: a.model.Model().Scaling()})
+		}
+		victims = append(victims,
+			victim{"retrained", train(clean, own).On},
+			victim{"retrained on the edits", func(edited lab.Data) lab.Model { return train(edited, own) }})
+		for _, other := range []gnn.Architecture{gnn.GCN{}, gnn.GAT{}, gnn.SAGE{}} {
+			if gnn.Name(other) != gnn.Name(own) {
+				victims = append(victims, victim{gnn.Name(other), train(clean, other).On})
+			}
+		}
+	}
+	return victims
+}
 
 func (a *auditor) transfer(ctx context.Context) error {
 	a.heading("How the edits transfer")
@@ -14,46 +44,39 @@ func (a *auditor) transfer(ctx context.Context) error {
 		a.say("The graph has no training nodes, so no other model could be trained.")
 		return nil
 	}
-	own, clean := a.model.Model().Architecture(), a.Model.Data()
-	train := func(on lab.Data, architecture gnn.Architecture) lab.Model {
-		return lab.Train(on, architecture).Seed(int(a.Worst.Seed) + 1).With(gnn.Training{Scaling: a.model.Model().Scaling()})
-	}
-	type victim struct {
-		name string
-		on   func(lab.Data) lab.Model
-	}
-	victims := []victim{
-		{"the model", a.Model.On},
-		{"retrained", train(clean, own).On},
-		{"retrained on the edits", func(edited lab.Data) lab.Model { return train(edited, own) }},
-	}
-	for _, other := range []gnn.Architecture{gnn.GCN{}, gnn.GAT{}, gnn.SAGE{}} {
-		if gnn.Name(other) != gnn.Name(own) {
-			victims = append(victims, victim{gnn.Name(other), train(clean, other).On})
-		}
-	}
-	names, graphs := []string{"none"}, []lab.Data{clean}
+	victims := a.victims()
+	names, graphs := []string{"none"}, []lab.Data{a.Model.Data()}
 	for _, r := range a.largest {
-		names, graphs = append(names, r.Method), append(graphs, r.outcome.Data())
+		names, graphs = append(names, r.label), append(graphs, r.outcome.Data())
 	}
-
-	rates := make([]float64, len(graphs)*len(victims))
-	err := clean.Lab().Each(ctx, "Training other models", len(rates), func(ctx context.Context, i int) error {
+	classes := make([][]int, len(graphs)*len(victims)) // the clean graph's come first
+	err := graphs[0].Lab().Each(ctx, "Training other models", len(classes), func(ctx context.Context, i int) error {
 		p, err := victims[i%len(victims)].on(graphs[i/len(victims)]).LoadPrediction(ctx)
 		if err == nil {
-			rates[i] = p.MCR(a.graph, a.Threat.Targets)
+			classes[i] = p.Labels()
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	t := tidy.New("attack", "victim", "MCR (%)")
-	for i, rate := range rates {
-		t.Add(names[i/len(victims)], victims[i%len(victims)].name, rate)
+	t := tidy.New("attack", "victim", "harm")
+	var useless []string
+	for i, after := range classes {
+		name, before := victims[i%len(victims)].name, classes[i%len(victims)]
+		s := gnn.Score(after, a.graph, a.targets)
+		t.Add(names[i/len(victims)], name, harm(attack.Damage{MCR: s.MCR, Scores: s, Changed: attack.Changed(before, after, a.targets)}))
+		if i < len(victims) && !slices.Contains(useless, name) && gnn.Score(before, a.graph, gnn.Judged(a.graph)).Verdict() != "" {
+			useless = append(useless, name)
+		}
 	}
-	a.say("The same flips, against models that the attacker never saw. Each is trained once, from another seed and with the default settings: " +
-		"the same architecture on the clean graph, then on the edited graph (poisoning), and the other architectures on the clean graph.")
-	a.table(t.Pivot(tidy.By{"attack"}, tidy.By{"victim"}, "MCR (%)"))
+	a.say("The same flips, against models that the attacker never saw, trained with the default settings: the same architecture " +
+		"on the clean graph, then on the edited graph (poisoning), and the other architectures on the clean graph.")
+	a.table(t.Pivot(tidy.By{"attack"}, tidy.By{"victim"}, "harm"), fmt.Sprintf(
+		"The %s, in %%, with each attack at its largest budget. The other models give the mean ± deviation over %d seeds.",
+		a.harmName(), attack.DefaultVictims))
+	if useless != nil {
+		a.say("No better than the majority class on the clean graph, from one seed or more: %s.", strings.Join(useless, "; "))
+	}
 	return nil
 }

@@ -46,7 +46,8 @@ func (c Comparison) Curves(sparsities ...float64) *tidy.Table {
 // Load runs what is not yet stored, and returns a row for each explainer, seed
 // and sparsity: those given, or else the comparison's own. The columns are data,
 // model, explainer, seed, nodes, sparsity, fidelity+, fidelity-, characterisation,
-// curve area, stability, AUC, AUC per node, seconds, backend and warning.
+// curve area, stability, AUC, AUC per node, seconds, backend, warning and method.
+// The explainer is labelled as by Names, and the method is its plain name.
 func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Table, error) {
 	if c.Model.weights == nil {
 		return nil, errors.New("lab: a comparison needs a model")
@@ -69,15 +70,11 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		return nil, err
 	}
 	t := tidy.New("data", "model", "explainer", "seed", "nodes", "sparsity", "fidelity+", "fidelity-", "characterisation",
-		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning")
-	namesakes := map[string]int{}
+		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning", "method")
+	labels := Names(explainers...)
 	for i, e := range explainers {
 		if e == nil {
 			return nil, fmt.Errorf("lab: explainer %d of the comparison is nil", i+1)
-		}
-		name := gnn.Name(e)
-		if namesakes[name]++; namesakes[name] > 1 {
-			name = fmt.Sprintf("%s (%d)", name, namesakes[name])
 		}
 		j, err := use(ctx, c.Model.data, c.judge(e, sparsities))
 		if err != nil {
@@ -85,8 +82,8 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		}
 		for _, run := range j.Runs {
 			for k, f := range run.Curve.Fidelities {
-				t.Add(data.Name, c.Model.name, name, run.Seed, run.Nodes, sparsities[k], f.Plus, f.Minus, f.Characterisation(),
-					run.Curve.Area(), j.Stability[k], run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning)
+				t.Add(data.Name, c.Model.name, labels[i], run.Seed, run.Nodes, sparsities[k], f.Plus, f.Minus, f.Characterisation(),
+					run.Curve.Area(), j.Stability[k], run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, gnn.Name(e))
 			}
 		}
 	}
@@ -113,7 +110,7 @@ func (c Comparison) judge(e explain.Explainer, sparsities []float64) *step[judge
 		runs[i] = first.Seed(int(c.Model.seed) + i)
 		keys[i] = runs[i].masks.key
 	}
-	return modelStep(c.Model, "Judging "+first.name+" for", c.Model.seed, keyOf("pkg/explain", []any{sparsities, c.Motifs}, keys...),
+	return modelStep(c.Model, "Judging "+first.name.name+" for", c.Model.seed, keyOf("pkg/explain", []any{sparsities, c.Motifs}, keys...),
 		func(ctx context.Context, b *gnn.Binding, job device.Job) (judgement, error) {
 			return c.measure(ctx, b, runs, sparsities, job)
 		})

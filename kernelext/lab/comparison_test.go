@@ -27,10 +27,10 @@ func ExampleComparison() {
 	c := lab.Comparison{Model: smallModel(lab.Config{}), Explainers: []explain.Explainer{explain.Saliency{}, explain.Saliency{Score: explain.Logit}}}
 	fmt.Println(c.Table().Pivot(tidy.By{"explainer"}, nil, "nodes", "sparsity"))
 	// Output:
-	// explainer     nodes  sparsity
-	// Saliency      48     0.8
-	// Saliency (2)  48     0.8
-	// Random        48     0.8
+	// explainer              nodes  sparsity
+	// Saliency               48     0.8
+	// Saliency, score logit  48     0.8
+	// Random                 48     0.8
 }
 
 func TestAComparisonHasTheMetricsOfEachSeed(t *testing.T) {

@@ -5,10 +5,8 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"reflect"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/davecgh/go-spew/spew"
@@ -58,10 +56,8 @@ func (l *Lab) jobKey(seed uint64) func() (key, error) {
 // methodKey stands for an explainer, an attack or a victim. The library's are
 // plain options to code that is hashed. Any other could do anything.
 func methodKey(method any) func() (key, error) {
-	if t := reflect.TypeOf(method); t != nil {
-		if code, ours := strings.CutPrefix(t.PkgPath(), gnnprobe.Module+"/"); ours && strings.HasPrefix(code, "pkg/") {
-			return keyOf(code, method)
-		}
+	if code, ours := libraryPackage(method); ours {
+		return keyOf(code, canonical(method))
 	}
 	k := key{sha256.Sum256([]byte(rand.Text())), true}
 	return func() (key, error) { return k, nil }

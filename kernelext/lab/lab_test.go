@@ -69,7 +69,7 @@ func (k knobs) run(s *store.Store) (r *attack.Result, computed string) {
 	}})
 	model := lab.Train(l.Graph(k.graph), k.model).With(gnn.Training{Epochs: k.epochs}).Seed(k.seed)
 	r = lab.Attack(model, k.method, lab.Explain(model, explain.GNNExplainer{Epochs: 5, InitStd: k.initStd}).Top(k.topK)).Get()
-	r.AdaptedMCR = 0 // NaN equals nothing
+	r.AdaptedMCR, r.CleanScores.AUC, r.Scores.AUC = 0, 0, 0 // NaN equals nothing
 	return r, computed
 }
 
@@ -174,9 +174,7 @@ func TestStepsAfterAnAttack(t *testing.T) {
 	l := lab.New(lab.Config{Store: &store.Store{Dir: t.TempDir()}})
 	model := lab.Train(l.Graph(defaults().graph), gnn.GCN{}).Seed(3)
 	attacked := lab.Attack(model, attack.DICE{Budget: 0.5})
-	poisoned := attacked.Poison(attack.Retrained{Architecture: gnn.GCN{}}).Get()
-	fx.Near(t, "MCRs", []float64{attacked.Model().MCR(), lab.Train(attacked.Data(), gnn.GCN{}).Seed(3).MCR(), poisoned.CleanMCR},
-		[]float64{attacked.Get().MCR, poisoned.MCR, model.MCR()}, 0)
+	fx.Near(t, "the MCR", []float64{attacked.Model().MCR()}, []float64{attacked.Get().MCR}, 0)
 	if before, after := lab.Embed(model, embedding.TSNE{Steps: 9}).Get(), lab.Embed(attacked.Model(), embedding.TSNE{Steps: 9}).Get(); after.Overlap <= before.Overlap {
 		t.Errorf("the overlap went from %v to %v", before.Overlap, after.Overlap)
 	}

@@ -15,7 +15,7 @@ import (
 // Masks is a model's explanations.
 type Masks struct {
 	model Model
-	name  string
+	name  named
 	masks *step[*explain.Masks]
 	again func(seed uint64) *step[*explain.Masks]
 }
@@ -25,7 +25,7 @@ type Masks struct {
 func Explain(m Model, e explain.Explainer, nodes ...int) Masks {
 	nodes = slices.Clone(nodes)
 	options := keyOf("pkg/explain", []any{nodes == nil, nodes}, methodKey(e))
-	return Masks{model: m, name: gnn.Name(e), again: func(seed uint64) *step[*explain.Masks] {
+	return Masks{model: m, name: nameOf(e), again: func(seed uint64) *step[*explain.Masks] {
 		if !explain.UsesSeed(e) {
 			seed = m.seed // so that all the seeds share one result
 		}
@@ -43,11 +43,13 @@ func (m Masks) Seed(seed int) Masks {
 
 // Top returns the masks cut to each node's k most important edges.
 func (m Masks) Top(k int) Masks {
+	m.name = m.name.with("top", k)
 	return m.cut([]any{"top", k}, func(all *explain.Masks) (*explain.Masks, error) { return all.Top(k), nil })
 }
 
 // Above returns the masks cut to the edges that weigh more than threshold.
 func (m Masks) Above(threshold float32) Masks {
+	m.name = m.name.with("above", threshold)
 	return m.cut([]any{"above", threshold}, func(all *explain.Masks) (*explain.Masks, error) { return all.Above(threshold), nil })
 }
 

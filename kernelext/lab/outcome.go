@@ -16,23 +16,31 @@ import (
 
 // Outcome is an attack on a model, and its damage.
 type Outcome struct {
-	model  Model
-	method attack.Method
-	guides []Masks
-	threat attack.Threat // without its masks
-	seed   uint64
-	victim attack.Victim // nil for evasion
+	model   Model
+	method  attack.Method
+	guides  []Masks
+	threat  attack.Threat // without its masks
+	seed    uint64
+	victim  attack.Victim // nil for evasion
+	victims int           // how many seeds of it
 
 	// The keys are made once, since one for code outside the library is new each time.
 	methodKey, victimKey func() (key, error)
 }
 
 // Attack is the method run on the model's test nodes with the true labels, and
-// scored as evasion. attack.Rewire takes one set of masks, as does a Search
-// that they steer. A method defined
-// outside the library is run again in each cell.
+// scored as evasion. On a graph without labels it is run on every node, with the
+// predicted ones. attack.Rewire takes one set of masks, as does a Search that they
+// steer. A method defined outside the library is run again in each cell.
 func Attack(m Model, method attack.Method, masks ...Masks) Outcome {
-	return Outcome{model: m, method: method, guides: masks, threat: attack.Threat{Labels: gnn.TrueLabels}, seed: m.seed, methodKey: methodKey(method)}
+	switch method.(type) {
+	case attack.DICE, attack.PGD, attack.MinMax, attack.PRBCD, attack.GRBCD, attack.Meta:
+		masks = nil // or tables would credit an explainer that had no part
+	}
+	return Outcome{
+		model: m, method: method, methodKey: methodKey(method), guides: masks,
+		seed: m.seed, victims: attack.DefaultVictims,
+	}
 }
 
 // Seed returns the attack from another seed, on the same model.
@@ -49,7 +57,7 @@ func (o Outcome) Targets(nodes ...int) Outcome {
 
 // Labels returns the attack by someone who sees other labels.
 func (o Outcome) Labels(labels gnn.Labels) Outcome {
-	o.threat.Labels = cmp.Or(labels, gnn.TrueLabels)
+	o.threat.Labels = labels
 	return o
 }
 
@@ -65,22 +73,35 @@ func (o Outcome) Under(threat attack.Threat) Outcome {
 	return o.Labels(threat.Labels).Limits(threat.Limits)
 }
 
-// Poison returns the same flips scored as poisoning, against a victim that is
-// trained on the edited graph.
-func (o Outcome) Poison(victim attack.Victim) Outcome {
-	o.victim, o.victimKey = victim, methodKey(victim)
-	if r, isNetwork := victim.(attack.Retrained); isNetwork {
-		o.victimKey = keyOf("pkg/attack", r.Training.WithDefaults(), architectureKey(o.model.data, r.Architecture))
+// threatKey gives a threat one key, whether or not its defaults are written out.
+func (o Outcome) threatKey() (key, error) {
+	threat := o.threat
+	d, err := o.model.data.about.load(context.Background())
+	if err != nil {
+		return key{}, err
 	}
-	return o
+	if d.Summary.Test > 0 { // so the graph has labels
+		threat.Labels = cmp.Or(threat.Labels, gnn.TrueLabels)
+	}
+	return keyOf("", []any{threat.Targets == nil, threat.Limits.Controlled == nil, threat})()
+}
+
+func (o Outcome) checkGuides() error {
+	if len(o.guides) > 1 {
+		return errors.New("lab: an attack takes one set of masks at most")
+	}
+	if search, is := o.method.(attack.Search); is && len(o.guides) > 0 && search.Steering != attack.ByMasks {
+		return errors.New("lab: this search would ignore its masks: leave them out, or set Steering to attack.ByMasks")
+	}
+	return nil
 }
 
 func (o Outcome) evasion() *step[*attack.Result] {
-	inputs := []func() (key, error){o.methodKey}
+	inputs := []func() (key, error){o.methodKey, o.threatKey}
 	for _, guide := range o.guides {
 		inputs = append(inputs, guide.masks.key)
 	}
-	s := modelStep(o.model, "Attacking", o.seed, keyOf("pkg/attack", []any{o.threat.Targets == nil, o.threat.Limits.Controlled == nil, o.threat}, inputs...),
+	s := modelStep(o.model, "Attacking", o.seed, keyOf("pkg/attack", nil, inputs...),
 		func(ctx context.Context, b *gnn.Binding, job device.Job) (*attack.Result, error) {
 			threat := o.threat
 			if len(o.guides) > 0 {
@@ -94,8 +115,8 @@ func (o Outcome) evasion() *step[*attack.Result] {
 		})
 	loadModel := s.prepare
 	s.prepare = func(ctx context.Context) (work[*attack.Result], error) {
-		if len(o.guides) > 1 {
-			return nil, errors.New("lab: an attack takes one set of masks at most")
+		if err := o.checkGuides(); err != nil {
+			return nil, err
 		}
 		for _, guide := range o.guides {
 			if _, err := guide.masks.load(ctx); err != nil {
@@ -107,30 +128,15 @@ func (o Outcome) evasion() *step[*attack.Result] {
 	return s
 }
 
-func (o Outcome) result() *step[*attack.Result] {
-	attacked, data := o.evasion(), o.model.data
-	if o.victim == nil {
-		return attacked
-	}
-	return &step[*attack.Result]{
-		lab: attacked.lab, label: "Poisoning " + gnn.Name(o.victim) + " on " + data.graph.label, seed: o.seed, stored: true,
-		key: keyOf("", "poisoning", attacked.key, o.victimKey),
-		prepare: func(ctx context.Context) (work[*attack.Result], error) {
-			r, err := attacked.load(ctx)
-			if err != nil {
-				return nil, err
-			}
-			g, err := data.graph.load(ctx)
-			return func(ctx context.Context, job device.Job) (*attack.Result, error) {
-				return attack.Poison(ctx, r, g, o.victim, job)
-			}, err
-		},
-	}
-}
-
 // Load returns the flips and their damage.
 func (o Outcome) Load(ctx context.Context) (*attack.Result, error) {
-	return use(ctx, o.model.data, o.result())
+	if o.victim != nil {
+		return use(ctx, o.model.data, o.poisoning())
+	}
+	if o.victims != attack.DefaultVictims {
+		return nil, errors.New("lab: Victims is for poisoning: call Poison too")
+	}
+	return use(ctx, o.model.data, o.evasion())
 }
 
 // Get returns the flips and their damage. If the cell is interrupted,

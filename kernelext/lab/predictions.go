@@ -9,12 +9,16 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// LoadPrediction returns every node's logits.
-func (m Model) LoadPrediction(ctx context.Context) (*gnn.Prediction, error) {
-	return use(ctx, m.data, modelStep(m, "Predicting with", m.seed, keyOf("", nil),
+func (m Model) prediction() *step[*gnn.Prediction] {
+	return modelStep(m, "Predicting with", m.seed, keyOf("", nil),
 		func(_ context.Context, b *gnn.Binding, job device.Job) (*gnn.Prediction, error) {
 			return b.Predict(job)
-		}))
+		})
+}
+
+// LoadPrediction returns every node's logits.
+func (m Model) LoadPrediction(ctx context.Context) (*gnn.Prediction, error) {
+	return use(ctx, m.data, m.prediction())
 }
 
 // Prediction returns every node's logits.

@@ -2,7 +2,7 @@
 //
 // A [Method] chooses flips. [Run] gives it a [Threat], and scores its flips from
 // scratch under the unchanged model, which is evasion. [Poison] scores the same
-// flips against a model that is trained on the edited graph.
+// flips against models that are trained on the edited graph.
 package attack
 
 import (
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
@@ -27,14 +28,43 @@ type Method interface {
 
 // Threat says what the attacker wants and knows.
 type Threat struct {
-	// Targets are the nodes to misclassify. The default is the test nodes.
+	// Targets are the nodes to misclassify. The default is the test nodes, or
+	// every node of a graph without labels.
 	Targets []int
-	// Labels says whose classes the attacker sees. The default is the true ones.
+	// Labels says whose classes the attacker sees. The default is the true ones,
+	// or the predicted ones on a graph without labels.
 	Labels gnn.Labels
 	// Limits says which flips the attacker can make. The default is any.
 	Limits Limits
 	// Masks guide Rewire, and Search if it is steered by them.
 	Masks *explain.Masks
+}
+
+// WithDefaults returns the threat with its targets and labels on g written out.
+func (t Threat) WithDefaults(g *graphs.Graph) Threat {
+	targets, labels := g.Split().Test, gnn.TrueLabels
+	if slices.Max(g.Labels()) == graphs.Unlabelled {
+		targets, labels = g.Nodes(), gnn.PredictedLabels
+	}
+	if t.Targets == nil {
+		t.Targets = targets
+	}
+	t.Labels = cmp.Or(t.Labels, labels)
+	return t
+}
+
+func (t Threat) check(g *graphs.Graph) error {
+	if err := cmp.Or(g.CheckNodes(t.Targets), t.Limits.check(g)); err != nil {
+		return err
+	}
+	labelled := func(v int) bool { return g.Labels()[v] != graphs.Unlabelled }
+	switch {
+	case len(t.Targets) == 0:
+		return errors.New("attack: there is no target: give targets, or a graph with test nodes")
+	case t.Labels == gnn.TrueLabels && !slices.ContainsFunc(t.Targets, labelled):
+		return errors.New("attack: no target has a true label: use the predicted labels (gnn.PredictedLabels, or --labels predicted)")
+	}
+	return nil
 }
 
 // Scene is a Threat made concrete, as a Method sees it.
@@ -58,69 +88,25 @@ type Plan struct {
 	Interrupted bool
 }
 
-// Evaluation says which model an attack is scored against.
-type Evaluation string
-
-// The evaluations.
-const (
-	Evasion   Evaluation = "evasion"   // the model is unchanged
-	Poisoning Evaluation = "poisoning" // the victim is trained on the edited graph
-)
-
-// Result is an attack and its damage.
-type Result struct {
-	Method string
-	Flips  graphs.Flips
-	// Links is the number of links before the attack.
-	Links int
-	// Important is the number of nodes that flips could join.
-	Important int
-	// Interrupted says that the flips are the best found before a cancellation.
-	Interrupted bool
-
-	Targets    []int
-	Labels     gnn.Labels
-	Limits     Limits
-	Evaluation Evaluation
-	Victim     string
-	// CleanMCR and MCR are the targets' misclassification rates before and after,
-	// in percent, and always against the true labels.
-	CleanMCR, MCR float64
-	// AdaptedMCR is MCR under Plan.Adapted, or NaN if there is none.
-	AdaptedMCR float64
-
-	Seed    uint64
-	Backend string
-}
-
-// Share returns the total flips as a percentage of the links.
-func (r *Result) Share() float64 { return r.percent(r.Flips.Total()) }
-
-// EDR returns the edge difference rate: the net change as a percentage of the
-// links. It is not a budget, since insertions and deletions cancel in it.
-func (r *Result) EDR() float64 { return math.Abs(r.percent(r.Flips.Net())) }
-
-func (r *Result) percent(n int) float64 { return 100 * float64(n) / float64(max(r.Links, 1)) }
-
 // Run attacks the model, and scores the flips as evasion.
 func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, job device.Job) (*Result, error) {
 	g := model.Graph()
+	threat = threat.WithDefaults(g)
+	if err := threat.check(g); err != nil {
+		return nil, err
+	}
 	r := &Result{
-		Method: gnn.Name(method), Links: g.NumLinks(), Targets: slices.Clone(threat.Targets), Labels: cmp.Or(threat.Labels, gnn.TrueLabels),
-		Evaluation: Evasion, Victim: gnn.Name(model.Model().Architecture()), AdaptedMCR: math.NaN(), Seed: job.Seed, Backend: job.On().String(),
+		Method: gnn.Name(method), Gamma: gammaOf(method, threat.Limits.Only), Links: g.NumLinks(),
+		Targets: slices.Clone(threat.Targets), Labels: threat.Labels, Limits: threat.Limits,
+		Evaluation: Evasion, Victim: gnn.Name(model.Model().Architecture()), AdaptedMCR: math.NaN(),
+		Seed: job.Seed, Backend: job.On().String(),
 	}
-	r.Limits, r.Limits.Controlled = threat.Limits, slices.Clone(threat.Limits.Controlled)
-	if r.Targets == nil {
-		r.Targets = slices.Clone(g.Split().Test)
-	}
-	if err := cmp.Or(checkTargets(g, r.Targets), r.Limits.check(g)); err != nil {
+	r.Limits.Controlled = slices.Clone(r.Limits.Controlled)
+	scene := Scene{Model: model, Targets: r.Targets, Limits: r.Limits, Masks: threat.Masks}
+	clean := sync.OnceValues(func() (*gnn.Prediction, error) { return model.Predict(job) })
+	if err := scene.see(r.Labels, clean, job); err != nil {
 		return nil, err
 	}
-	labels, err := model.Labels(r.Labels, job)
-	if err != nil {
-		return nil, err
-	}
-	scene := Scene{model, r.Targets, labels, r.Labels == gnn.PredictedLabels, r.Limits, threat.Masks}
 	plan, err := method.Plan(ctx, scene, job)
 	if err != nil {
 		return nil, err
@@ -129,18 +115,8 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 	if r.Interrupted {
 		r.Method += " (interrupted)"
 	}
-	scoring := func(mcr *float64, flips graphs.Flips) func() error {
-		return func() (err error) {
-			*mcr, err = r.score(model, flips, job)
-			return err
-		}
-	}
-	tasks := []func() error{scoring(&r.MCR, r.Flips)}
-	if r.CleanMCR = gnn.MCR(labels, g, r.Targets); !scene.Predicted {
-		tasks = append(tasks, scoring(&r.CleanMCR, graphs.Flips{}))
-	}
 	// An interrupted attack is still scored.
-	if err := job.Together(context.WithoutCancel(ctx), tasks...); err != nil {
+	if err := r.score(context.WithoutCancel(ctx), model, clean, job); err != nil {
 		return nil, err
 	}
 	if err := scene.checkFlips(r.Flips); err != nil {
@@ -150,38 +126,53 @@ func Run(ctx context.Context, method Method, model *gnn.Binding, threat Threat, 
 		if model, err = plan.Adapted.On(g); err != nil {
 			return nil, err
 		}
-		if r.AdaptedMCR, err = r.score(model, r.Flips, job); err != nil {
+		adapted, err := predictAfter(model, r.Flips, job)
+		if err != nil {
 			return nil, err
 		}
+		r.AdaptedMCR = adapted.MCR(g, r.Targets)
 	}
 	return r, nil
 }
 
-func checkTargets(g *graphs.Graph, targets []int) error {
-	if err := g.CheckNodes(targets); err != nil {
+// predictor computes the clean prediction once, when it is first needed.
+type predictor func() (*gnn.Prediction, error)
+
+// see gives the scene the labels that the attacker knows.
+func (s *Scene) see(source gnn.Labels, clean predictor, job device.Job) (err error) {
+	if s.Predicted = source == gnn.PredictedLabels; !s.Predicted {
+		s.Labels, err = s.Model.Labels(source, job)
 		return err
 	}
-	if !slices.ContainsFunc(targets, func(v int) bool { return g.Labels()[v] != graphs.Unlabelled }) {
-		return errors.New("attack: there is no target with a true label: give targets, or a graph with test nodes")
+	p, err := clean()
+	if err == nil {
+		s.Labels = p.Labels()
 	}
+	return err
+}
+
+// score fills in the damage and the verdict.
+func (r *Result) score(ctx context.Context, model *gnn.Binding, clean predictor, job device.Job) error {
+	var before, after *gnn.Prediction
+	err := job.Together(ctx,
+		func() (err error) { before, err = clean(); return err },
+		func() (err error) { after, err = predictAfter(model, r.Flips, job); return err })
+	if err != nil {
+		return err
+	}
+	g, changed := model.Graph(), Changed(before.Labels(), after.Labels(), r.Targets)
+	r.Damage = newDamage(before.Scores(g, r.Targets), after.Scores(g, r.Targets), changed)
+	r.Verdict = gnn.Score(before.Labels(), g, gnn.Judged(g)).Verdict()
 	return nil
 }
 
-func (r *Result) score(model *gnn.Binding, flips graphs.Flips, job device.Job) (float64, error) {
-	predicted, err := predictAfter(model, flips, job)
-	if err != nil {
-		return 0, err
-	}
-	return gnn.MCR(predicted, model.Graph(), r.Targets), nil
-}
-
-func predictAfter(model *gnn.Binding, flips graphs.Flips, job device.Job) (_ []int, err error) {
+func predictAfter(model *gnn.Binding, flips graphs.Flips, job device.Job) (_ *gnn.Prediction, err error) {
 	if flips.Total() > 0 {
 		if model, err = model.Apply(flips); err != nil {
 			return nil, err
 		}
 	}
-	return model.Labels(gnn.PredictedLabels, job)
+	return model.Predict(job)
 }
 
 // maxBudget is four flips for each link. It catches most percentages that are

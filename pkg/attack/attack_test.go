@@ -144,7 +144,7 @@ func TestGradientAttacksBeatChance(t *testing.T) {
 		}
 	}
 	r := poisoned(fx.Must(run(t, attack.Meta{Budget: 0.05}, b, attack.Threat{Labels: gnn.PredictedLabels})))
-	if r.MCR < poisoned(chance).MCR+3 || r.Evaluation != attack.Poisoning || r.CleanMCR != chance.CleanMCR {
+	if chance = poisoned(chance); r.MCR < chance.MCR+3 || r.Evaluation != attack.Poisoning || r.CleanMCR != chance.CleanMCR {
 		t.Errorf("meta: %+v", r)
 	}
 }

@@ -26,9 +26,15 @@ type GRBCD struct {
 
 func (GRBCD) String() string { return "grbcd" }
 
+// WithDefaults returns r with every default but the block's written out.
+func (r GRBCD) WithDefaults() GRBCD {
+	r.Steps, r.Loss = cmp.Or(r.Steps, defaultSteps), cmp.Or(r.Loss, Masked)
+	return r
+}
+
 // Plan implements Method.
 func (r GRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
-	r.Steps, r.Loss = cmp.Or(r.Steps, defaultSteps), cmp.Or(r.Loss, Masked)
+	r = r.WithDefaults()
 	budget, err := flipsFor(r.Budget, s.Model.Graph())
 	if err != nil {
 		return Plan{}, err

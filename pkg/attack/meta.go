@@ -42,10 +42,16 @@ const (
 
 func (Meta) String() string { return "meta" }
 
+// WithDefaults returns m with every default written out.
+func (m Meta) WithDefaults() Meta {
+	m.Epochs = cmp.Or(m.Epochs, 100)
+	return m
+}
+
 // Plan implements Method.
 func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	g := s.Model.Graph()
-	if m.Epochs = cmp.Or(m.Epochs, 100); m.Epochs < 1 {
+	if m = m.WithDefaults(); m.Epochs < 1 {
 		return Plan{}, fmt.Errorf("attack: the surrogate cannot train for %d epochs", m.Epochs)
 	}
 	if len(g.Split().Train) == 0 {

@@ -33,13 +33,25 @@ type MinMax struct {
 
 func (m MinMax) String() string { return "minmax " + strings.ToUpper(string(cmp.Or(m.Loss, CE))) }
 
+// WithDefaults returns m with every default but the rate's written out.
+func (m MinMax) WithDefaults() MinMax {
+	outer := m.outer().WithDefaults()
+	m.Loss, m.Steps, m.Draws = outer.Loss, outer.Steps, outer.Draws
+	m.InnerSteps, m.InnerRate = cmp.Or(m.InnerSteps, 20), cmp.Or(m.InnerRate, 0.01)
+	return m
+}
+
+func (m MinMax) outer() PGD {
+	return PGD{Budget: m.Budget, Loss: m.Loss, Steps: m.Steps, Rate: m.Rate, Draws: m.Draws}
+}
+
 // Plan implements Method.
 func (m MinMax) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
-	m.Loss, m.InnerSteps, m.InnerRate = cmp.Or(m.Loss, CE), cmp.Or(m.InnerSteps, 20), cmp.Or(m.InnerRate, 0.01)
+	m = m.WithDefaults()
 	if m.InnerSteps < 1 || !(m.InnerRate > 0) {
 		return Plan{}, fmt.Errorf("attack: the inner steps and rate must be positive, not %d and %v", m.InnerSteps, m.InnerRate)
 	}
-	return PGD{m.Budget, m.Loss, m.Steps, m.Rate, m.Draws}.plan(ctx, s, job, func(a *adjacency, weights []*tensors.Tensor) error {
+	return m.outer().plan(ctx, s, job, func(a *adjacency, weights []*tensors.Tensor) error {
 		return m.descend(job.On(), s, a.flips, weights)
 	})
 }

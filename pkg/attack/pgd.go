@@ -35,6 +35,12 @@ type PGD struct {
 
 func (p PGD) String() string { return "pgd " + strings.ToUpper(string(cmp.Or(p.Loss, CE))) }
 
+// WithDefaults returns p with every default but the rate's written out.
+func (p PGD) WithDefaults() PGD {
+	p.Loss, p.Steps, p.Draws = cmp.Or(p.Loss, CE), cmp.Or(p.Steps, 100), cmp.Or(p.Draws, 20)
+	return p
+}
+
 // Plan implements Method.
 func (p PGD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	return p.plan(ctx, s, job, nil)
@@ -44,7 +50,7 @@ func (p PGD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 // before each step, and the plan is made against the weights that result.
 func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adjacency, []*tensors.Tensor) error) (plan Plan, err error) {
 	g := s.Model.Graph()
-	p.Loss, p.Steps, p.Draws = cmp.Or(p.Loss, CE), cmp.Or(p.Steps, 100), cmp.Or(p.Draws, 20)
+	p = p.WithDefaults()
 	p.Rate = cmp.Or(p.Rate, map[Loss]float64{CW: 0.1 * float64(len(s.Targets))}[p.Loss], 200)
 	if min(p.Steps, p.Draws) < 1 || !(p.Rate >= 0) {
 		return plan, fmt.Errorf("attack: steps, draws and rate must be positive, not %d, %d and %v", p.Steps, p.Draws, p.Rate)
@@ -116,20 +122,14 @@ func ascend(a *adjacency, allowance *Allowance, gradient *device.Program, weight
 // its least likely flips.
 func (p PGD) draw(s Scene, soft []softFlip, budget int, job device.Job) (best graphs.Flips, _ error) {
 	largestFirst(soft)
-	random, most := seeded.Rand(job.Seed, "draws"), -1
+	random, most := seeded.Rand(job.Seed, "draws"), -1.0
 	for range p.Draws {
 		flips := s.Model.Graph().Toggle(s.round(soft, budget, random))
-		predicted, err := predictAfter(s.Model, flips, job)
+		after, err := predictAfter(s.Model, flips, job)
 		if err != nil {
 			return best, err
 		}
-		wrong := 0
-		for _, v := range s.Targets {
-			if predicted[v] != s.Labels[v] {
-				wrong++
-			}
-		}
-		if wrong > most {
+		if wrong := Changed(s.Labels, after.Labels(), s.Targets); wrong > most {
 			best, most = flips, wrong
 		}
 	}

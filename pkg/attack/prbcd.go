@@ -34,10 +34,16 @@ type PRBCD struct {
 
 func (PRBCD) String() string { return "prbcd" }
 
+// WithDefaults returns p with every default but the block's written out.
+func (p PRBCD) WithDefaults() PRBCD {
+	p.Steps, p.Rate, p.Loss = cmp.Or(p.Steps, defaultSteps), cmp.Or(p.Rate, 2000), cmp.Or(p.Loss, Margin)
+	return p
+}
+
 // Plan implements Method.
 func (p PRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	g := s.Model.Graph()
-	p.Steps, p.Rate, p.Loss = cmp.Or(p.Steps, defaultSteps), cmp.Or(p.Rate, 2000), cmp.Or(p.Loss, Margin)
+	p = p.WithDefaults()
 	if !(p.Rate > 0) {
 		return Plan{}, fmt.Errorf("attack: the rate must be positive, not %v", p.Rate)
 	}

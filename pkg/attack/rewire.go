@@ -1,12 +1,12 @@
 package attack
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
@@ -20,13 +20,14 @@ import (
 // uniformly at random. It takes O(nodes + links + flips) time.
 //
 // Give either Budget and Gamma, or Insertions and Deletions. Where the limits
-// allow one action only, it gets the whole Budget.
+// allow one action only and there is no Gamma, that action gets the whole Budget.
 type Rewire struct {
 	// Budget is the total flips as a share of the links, rounded down.
 	Budget float64
-	// Gamma is insertions over deletions. The default is 2. For insertions only,
-	// use math.Inf(1); for deletions only, give Deletions.
-	Gamma float64
+	// Gamma is insertions over deletions, as any kind of number: 0 for deletions
+	// only, and math.Inf(1) for insertions only. The default is 2. It is no float64,
+	// which could not tell 0 from a Gamma that was left out.
+	Gamma any
 
 	Insertions, Deletions int
 }
@@ -60,28 +61,59 @@ func (d DICE) Plan(_ context.Context, s Scene, job device.Job) (Plan, error) {
 	return Rewire(d).among(s.Model.Graph().Nodes(), s, job.Seed)
 }
 
+// gamma returns the ratio to use where only one action may be allowed. It is NaN
+// if Gamma is no number.
+func (r Rewire) gamma(only Action) float64 {
+	switch given := reflect.ValueOf(r.Gamma); {
+	case r.counted():
+		return float64(r.Insertions) / float64(r.Deletions)
+	case r.Gamma == nil && only == Insert:
+		return math.Inf(1)
+	case r.Gamma == nil && only == Delete:
+		return 0
+	case r.Gamma == nil:
+		return 2
+	case given.CanConvert(reflect.TypeFor[float64]()):
+		return given.Convert(reflect.TypeFor[float64]()).Float()
+	}
+	return math.NaN()
+}
+
+func gammaOf(method Method, only Action) float64 {
+	if random, hasGamma := method.(interface{ gamma(Action) float64 }); hasGamma {
+		return random.gamma(only)
+	}
+	return math.NaN()
+}
+
+func (d DICE) gamma(only Action) float64 { return Rewire(d).gamma(only) }
+
+func (r Rewire) counted() bool { return r.Insertions != 0 || r.Deletions != 0 }
+
 // Counts returns the numbers of insertions and deletions on g.
 func (r Rewire) Counts(g *graphs.Graph) (insertions, deletions int, err error) {
-	if r.Insertions != 0 || r.Deletions != 0 {
-		if r.Budget != 0 || r.Gamma != 0 || min(r.Insertions, r.Deletions) < 0 {
+	return r.counts(g, "")
+}
+
+func (r Rewire) counts(g *graphs.Graph, only Action) (insertions, deletions int, err error) {
+	if r.counted() {
+		if r.Budget != 0 || r.Gamma != nil || min(r.Insertions, r.Deletions) < 0 {
 			return 0, 0, errors.New("attack: give either a budget and gamma, or counts of insertions and deletions that are at least 0")
 		}
 		return r.Insertions, r.Deletions, nil
 	}
-	if !(r.Gamma >= 0) {
-		return 0, 0, fmt.Errorf("attack: gamma is insertions over deletions, and cannot be %v", r.Gamma)
+	gamma := r.gamma(only)
+	if !(gamma >= 0) {
+		return 0, 0, fmt.Errorf("attack: gamma is insertions over deletions, a number of at least 0, and cannot be %#v", r.Gamma)
 	}
 	total, err := flipsFor(r.Budget, g)
-	deletions = int(math.Round(float64(total) / (1 + cmp.Or(r.Gamma, 2))))
+	deletions = int(math.Round(float64(total) / (1 + gamma)))
 	return total - deletions, deletions, err
 }
 
-// limited returns the counts where only one action may be allowed.
+// limited is counts, if the limits allow them.
 func (r Rewire) limited(g *graphs.Graph, only Action) (insertions, deletions int, err error) {
-	if r.Budget != 0 && r.Gamma == 0 {
-		r.Gamma = map[Action]float64{Insert: math.Inf(1), Delete: math.SmallestNonzeroFloat64}[only]
-	}
-	insertions, deletions, err = r.Counts(g)
+	insertions, deletions, err = r.counts(g, only)
 	if only == Insert && deletions > 0 || only == Delete && insertions > 0 {
 		err = fmt.Errorf("attack: asked for %d insertions and %d deletions, but the limits are to %s only", insertions, deletions, only)
 	}

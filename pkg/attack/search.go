@@ -39,25 +39,31 @@ const (
 // String names the settings that differ from the defaults.
 func (m Search) String() string {
 	name := "search"
-	if cmp.Or(m.Effort, 1) != 1 {
+	if m = m.WithDefaults(); m.Effort != 1 {
 		name += fmt.Sprintf(", effort %g", m.Effort)
 	}
-	if cmp.Or(m.Steering, ByGradients) != ByGradients {
+	if m.Steering != ByGradients {
 		name += ", steering " + string(m.Steering)
 	}
 	return name
 }
 
+// WithDefaults returns m with every default written out.
+func (m Search) WithDefaults() Search {
+	m.Effort, m.Steering = cmp.Or(m.Effort, 1), cmp.Or(m.Steering, ByGradients)
+	return m
+}
+
 // Plan implements Method.
 func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
-	if m.Effort = cmp.Or(m.Effort, 1); !(m.Effort > 0 && m.Effort <= maxEffort) {
+	if m = m.WithDefaults(); !(m.Effort > 0 && m.Effort <= maxEffort) {
 		return Plan{}, fmt.Errorf("attack: the effort must be above 0 and %d at most, not %v", maxEffort, m.Effort)
 	}
 	budget, err := flipsFor(m.Budget, s.Model.Graph())
 	if err != nil {
 		return Plan{}, err
 	}
-	a, err := newAnnealing(s, budget, cmp.Or(m.Steering, ByGradients), job)
+	a, err := newAnnealing(s, budget, m.Steering, job)
 	if err != nil {
 		return Plan{}, err
 	}

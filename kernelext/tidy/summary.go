@@ -26,12 +26,25 @@ func (t *Table) Floats(column string) (numbers []float64) {
 	return numbers
 }
 
-// Spread summarises a column. The mean of no numbers is NaN.
+// Spread summarises a column. The mean of no numbers is NaN. Where a row holds a
+// Spread, the deviation is over the numbers behind it too.
 func (t *Table) Spread(column string) Spread {
 	numbers := t.Floats(column)
-	s := Spread{Mean: stat.Mean(numbers, nil), N: len(numbers)}
-	if s.N > 1 && slices.Min(numbers) < slices.Max(numbers) {
-		s.SD = stat.StdDev(numbers, nil)
+	s := Spread{Mean: stat.Mean(numbers, nil)}
+	if len(numbers) > 0 && slices.Min(numbers) == slices.Max(numbers) {
+		s.Mean = numbers[0] // without rounding, which would look like a deviation
+	}
+	squares := 0.0
+	for _, row := range t.Rows() {
+		if x := row.Float(column); !math.IsNaN(x) {
+			inner, _ := row.Value(column).(Spread)
+			n := max(inner.N, 1)
+			s.N += n
+			squares += float64(n)*(x-s.Mean)*(x-s.Mean) + float64(n-1)*inner.SD*inner.SD
+		}
+	}
+	if s.N > 1 {
+		s.SD = math.Sqrt(squares / float64(s.N-1))
 	}
 	return s
 }

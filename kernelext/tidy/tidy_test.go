@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
 )
@@ -69,4 +71,14 @@ func TestTextStaysText(t *testing.T) {
 			t.Errorf("%s lacks %s", got, want)
 		}
 	}
+}
+
+func TestASpreadOfSpreadsIsThatOfAllTheirNumbers(t *testing.T) {
+	numbers, all := []float64{31, 35, 33, 40, 38, 45}, tidy.New("attack", "MCR")
+	for i, x := range numbers {
+		all.Add(i/3, x)
+	}
+	got := all.Pivot(tidy.By{"attack"}, nil, "MCR").Spread("MCR")
+	mean, sd := stat.MeanStdDev(numbers, nil)
+	fx.Near(t, "spread", []float64{got.Mean, got.SD, float64(got.N)}, []float64{mean, sd, 6}, 1e-12)
 }

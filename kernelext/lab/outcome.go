@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -83,7 +84,12 @@ func (o Outcome) threatKey() (key, error) {
 	if d.Summary.Test > 0 { // so the graph has labels
 		threat.Labels = cmp.Or(threat.Labels, gnn.TrueLabels)
 	}
-	return keyOf("", []any{threat.Targets == nil, threat.Limits.Controlled == nil, threat})()
+	// A limit to one action changes the default gamma, so the method counts as it was written.
+	var asWritten any
+	if _, ours := libraryPackage(o.method); ours && threat.Limits.Only != "" {
+		asWritten = o.method
+	}
+	return keyOf("", []any{asWritten, threat.Targets == nil, threat.Limits.Controlled == nil, threat})()
 }
 
 func (o Outcome) checkGuides() error {
@@ -131,6 +137,9 @@ func (o Outcome) evasion() *step[*attack.Result] {
 // Load returns the flips and their damage.
 func (o Outcome) Load(ctx context.Context) (*attack.Result, error) {
 	if o.victim != nil {
+		if o.victims < 1 || o.victims > mostVictims {
+			return nil, fmt.Errorf("lab: poisoning takes 1 to %d victims, not %d", mostVictims, o.victims)
+		}
 		return use(ctx, o.model.data, o.poisoning())
 	}
 	if o.victims != attack.DefaultVictims {

@@ -17,6 +17,8 @@ func (o Outcome) Poison(victim attack.Victim) Outcome {
 	return o
 }
 
+const mostVictims = 100
+
 // Victims returns the poisoning scored against n seeds of the victim. The default
 // is attack.DefaultVictims.
 func (o Outcome) Victims(n int) Outcome {

@@ -61,22 +61,34 @@ func (d DICE) Plan(_ context.Context, s Scene, job device.Job) (Plan, error) {
 	return Rewire(d).among(s.Model.Graph().Nodes(), s, job.Seed)
 }
 
+// WithDefaults returns r with its gamma written out as a float64, as it is where
+// the limits allow both actions. Counts, and a Gamma that is no number, stay as they are.
+func (r Rewire) WithDefaults() Rewire {
+	if gamma := r.gamma(""); !r.counted() && !math.IsNaN(gamma) {
+		r.Gamma = gamma
+	}
+	return r
+}
+
+// WithDefaults is as in Rewire.
+func (d DICE) WithDefaults() DICE { return DICE(Rewire(d).WithDefaults()) }
+
 // gamma returns the ratio to use where only one action may be allowed. It is NaN
 // if Gamma is no number.
 func (r Rewire) gamma(only Action) float64 {
 	switch given := reflect.ValueOf(r.Gamma); {
 	case r.counted():
 		return float64(r.Insertions) / float64(r.Deletions)
-	case r.Gamma == nil && only == Insert:
-		return math.Inf(1)
-	case r.Gamma == nil && only == Delete:
-		return 0
-	case r.Gamma == nil:
-		return 2
-	case given.CanConvert(reflect.TypeFor[float64]()):
+	case given.IsValid() && given.CanConvert(reflect.TypeFor[float64]()):
 		return given.Convert(reflect.TypeFor[float64]()).Float()
+	case r.Gamma != nil:
+		return math.NaN()
+	case only == Insert:
+		return math.Inf(1)
+	case only == Delete:
+		return 0
 	}
-	return math.NaN()
+	return 2
 }
 
 func gammaOf(method Method, only Action) float64 {

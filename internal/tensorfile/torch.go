@@ -9,10 +9,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
-
-	"github.com/nlpodyssey/gopickle/pickle"
-	"github.com/nlpodyssey/gopickle/types"
 )
 
 // How torch.save's files start: since PyTorch 1.6, and before.
@@ -59,7 +55,11 @@ func decodeTorch(data []byte) (tensors map[string]Tensor, err error) {
 	if order, err := f.read("byteorder"); err == nil && string(order) != "little" {
 		return nil, errors.New("its numbers are not little-endian")
 	}
-	object, err := f.unpickle()
+	pickled, err := f.read("data.pkl")
+	if err != nil {
+		return nil, err
+	}
+	object, err := unpickle(pickled)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func decodeTorch(data []byte) (tensors map[string]Tensor, err error) {
 	}
 	tensors = map[string]Tensor{}
 	for _, name := range slices.Sorted(maps.Keys(state)) {
-		if tensors[name], err = f.gather(name, state[name]); err != nil {
+		if tensors[name], err = f.gather(name, state[name].view()); err != nil {
 			return nil, err
 		}
 	}
@@ -100,106 +100,10 @@ func (f *torchFile) read(name string) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-// view is a tensor as it is pickled: some of a storage's numbers.
-type view struct {
-	storage      storage
-	offset       int
-	dims, stride []int
-}
-
-type storage struct{ class, record string }
-
-// constructor stands for a Python function. It only notes its arguments.
-type constructor func(args []any) any
-
-func (c constructor) Call(args ...any) (any, error) { return c(args), nil }
-
-func (f *torchFile) unpickle() (any, error) {
-	data, err := f.read("data.pkl")
-	if err != nil {
-		return nil, err
-	}
-	if err := checkLengths(data); err != nil {
-		return nil, err
-	}
-	u := pickle.NewUnpickler(bytes.NewReader(data))
-	u.FindClass = func(module, name string) (any, error) {
-		switch global := module + "." + name; {
-		case global == "torch._utils._rebuild_tensor_v2":
-			return constructor(func(args []any) any { return &view{args[0].(storage), args[1].(int), ints(args[2]), ints(args[3])} }), nil
-		case global == "torch._utils._rebuild_parameter":
-			return constructor(func(args []any) any { return args[0] }), nil
-		case module == "torch" && strings.HasSuffix(name, "Storage"):
-			return name, nil
-		default:
-			return nil, fmt.Errorf("it names %s, and no code is run to read a file: save model.state_dict() alone", global)
-		}
-	}
-	u.PersistentLoad = func(id any) (any, error) {
-		fields := *id.(*types.Tuple)
-		return storage{fields[1].(string), fields[2].(string)}, nil
-	}
-	return u.Load()
-}
-
-func ints(tuple any) (list []int) {
-	for _, n := range *tuple.(*types.Tuple) {
-		list = append(list, n.(int))
-	}
-	return list
-}
-
-// items returns what a dictionary holds under text keys.
-func items(object any) map[string]any {
-	found := map[string]any{}
-	add := func(key, value any) {
-		if name, isText := key.(string); isText {
-			found[name] = value
-		}
-	}
-	switch dict := object.(type) {
-	case *types.OrderedDict:
-		for key, entry := range dict.Map {
-			add(key, entry.Value)
-		}
-	case *types.Dict:
-		for _, entry := range *dict {
-			add(entry.Key, entry.Value)
-		}
-	}
-	return found
-}
-
-// views returns nil unless object is a dictionary of tensors alone.
-func views(object any) map[string]*view {
-	state := map[string]*view{}
-	for name, value := range items(object) {
-		v, isTensor := value.(*view)
-		if state[name] = v; !isTensor {
-			return nil
-		}
-	}
-	return state
-}
-
-// stateDict returns the object's tensors, or those of the one state dict in a checkpoint.
-func stateDict(object any) (map[string]*view, error) {
-	if state := views(object); len(state) > 0 {
-		return state, nil
-	}
-	entries := items(object)
-	names := slices.Sorted(maps.Keys(entries))
-	states := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return len(views(entries[name])) == 0 })
-	if len(states) != 1 {
-		return nil, fmt.Errorf("it must be a state dict or hold one, but %d of its entries %q are", len(states), names)
-	}
-	return views(entries[states[0]]), nil
-}
-
 var storageFormats = map[string]string{"DoubleStorage": "F64", "FloatStorage": "F32", "HalfStorage": "F16", "BFloat16Storage": "BF16"}
 
 // gather copies a view's numbers into row-major order.
-func (f *torchFile) gather(name string, v *view) (Tensor, error) {
+func (f *torchFile) gather(name string, v view) (Tensor, error) {
 	format, isFloat := floatFormats[storageFormats[v.storage.class]]
 	if !isFloat {
 		return Tensor{}, notFloat(name, v.storage.class)

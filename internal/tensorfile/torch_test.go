@@ -53,6 +53,7 @@ func TestPicklesThatLieOrRunCodeAreRefused(t *testing.T) {
 func FuzzTorchPickle(f *testing.F) {
 	pickle, decodeWith := pickleOf("bfloat")
 	f.Add(pickle)
+	f.Add([]byte("\x80\x02]q\x00(h\x00cargparse\nNamespace\n)\x81}be.")) // a list of itself and an object
 	f.Fuzz(func(t *testing.T, pickle []byte) {
 		tensors, _ := decodeWith(pickle)
 		for name, tensor := range tensors {

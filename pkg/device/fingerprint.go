@@ -7,11 +7,23 @@ import (
 	"io"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 )
 
+// Inspect runs build for what it finds out while tracing. Nothing is compiled or run.
+func Inspect(build func(*Trace) []*graph.Node) (err error) {
+	defer Recover(&err)
+	d := Job{}.On()
+	t := &Trace{Graph: graph.NewGraph(d.backend, "inspection"), Device: d}
+	defer t.Graph.Finalize()
+	build(t)
+	return nil
+}
+
 // Fingerprint returns a hash of the computation that build traces: its
-// operations, its constants and the data fed to it. Nothing is compiled or run.
+// operations, its constants, its gradient and the data fed to it. Nothing is
+// compiled or run.
 func Fingerprint(build func(*Trace) []*graph.Node) (sum string, err error) {
 	defer Recover(&err)
 	hash := sha256.New()
@@ -19,7 +31,9 @@ func Fingerprint(build func(*Trace) []*graph.Node) (sum string, err error) {
 	t := &Trace{Graph: graph.NewGraph(recordingBackend{d.backend, hash}, "fingerprint"), Device: d}
 	defer t.Graph.Finalize()
 	outputs := build(t)
-	hash.Write(fmt.Append(nil, t.Graph, outputs))
+	// A computation without a gradient can still be run, so it has a fingerprint too.
+	gradients, noGradient := traceGradients(t.Graph, outputs)
+	hash.Write(fmt.Append(nil, t.Graph, outputs, gradients, noGradient != nil))
 	for _, input := range t.inputs {
 		if input == nil {
 			continue
@@ -29,6 +43,24 @@ func Fingerprint(build func(*Trace) []*graph.Node) (sum string, err error) {
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+// traceGradients differentiates the outputs by every input. A custom gradient is
+// a Go function, which leaves no mark on the graph until then.
+func traceGradients(g *graph.Graph, outputs []*graph.Node) (gradients []*graph.Node, err error) {
+	defer Recover(&err)
+	var inputs []*graph.Node
+	for _, node := range g.Nodes() {
+		if node.Type() == graph.NodeTypeParameter && node.DType().IsFloat() {
+			inputs = append(inputs, node)
+		}
+	}
+	for _, output := range outputs {
+		if output.DType().IsFloat() {
+			gradients = append(gradients, autodiff.Gradient(graph.ReduceAllSum(output), inputs...)...)
+		}
+	}
+	return gradients, nil
 }
 
 // A graph's text leaves out constants of 32 numbers or more, so these three

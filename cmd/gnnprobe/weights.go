@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -16,26 +18,40 @@ type modelFlags struct {
 
 // knownFlags give what a weight file may leave out.
 type knownFlags struct {
-	Features   string   `placeholder:"raw|normalized" help:"How the features were scaled in training. Needed for a file from PyG."`
-	Activation string   `placeholder:"NAME" help:"The activation of a model from PyG: relu, elu, tanh, leaky_relu, gelu, silu or none."`
-	Layers     []string `placeholder:"NAME" help:"The layers of a model from PyG, from input to output, where the file does not tell."`
+	Features     string   `placeholder:"raw|normalized|l1" help:"How the features were scaled in training. Needed for a file from PyG."`
+	Activation   string   `placeholder:"NAME" help:"Needed for a file from PyG, which it declares a plain stack of layers with PyG's defaults: relu, elu, tanh, leaky_relu, gelu, silu or none."`
+	Layers       []string `placeholder:"NAME" help:"The layers of a model from PyG, from input to output, where the file does not tell."`
+	CleanedGraph bool     `help:"Declares that a model from PyG was trained on the undirected, unweighted graph, without repeats or self-loops."`
 }
 
+// asFlags rewrites the library's errors, which name the fields of gnn.Known.
+var asFlags = strings.NewReplacer(
+	"Known.Scaling", "--features",
+	"Known.Activation", "--activation",
+	"Known.Layers", "--layers",
+	"Known.CleanedGraph", "--cleaned-graph",
+)
+
 func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
-	data, _, err := f.dataFlags.load(a)
+	data, g, err := f.dataFlags.load(a)
 	if err != nil {
 		return lab.Model{}, nil, err
 	}
-	known := gnn.Known{Scaling: gnn.Scaling(f.Features), Activation: gnn.Activation(f.Activation), Layers: f.Layers}
-	model := lab.Weights(data, f.Weights, known).Seed(a.Seed)
+	model := lab.Weights(data, f.Weights, gnn.Known{
+		Scaling: gnn.Scaling(f.Features), Activation: gnn.Activation(f.Activation),
+		Layers: f.Layers, CleanedGraph: f.CleanedGraph,
+	}).Seed(a.Seed)
 	b, err := model.Load(a.ctx)
-	switch {
-	case errors.Is(err, gnn.ErrNoActivation):
-		err = fmt.Errorf("%w: give --activation", err)
-	case errors.Is(err, gnn.ErrNoOrder):
-		err = fmt.Errorf("%w: give --layers, from input to output", err)
+	if err != nil {
+		if message := asFlags.Replace(err.Error()); message != err.Error() {
+			err = errors.New(message)
+		}
+		return model, nil, err
 	}
-	return model, b, err
+	if used := b.Graph().FeatureNames(); !slices.Equal(used, g.FeatureNames()) {
+		fmt.Fprintf(a.stderr, "the model takes its %d features by name, from the graph's %d\n", len(used), g.Features().Width())
+	}
+	return model, b, nil
 }
 
 // describe says how a weight file was understood.

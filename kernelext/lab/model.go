@@ -12,11 +12,14 @@ import (
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // Model is a trained model on a graph. Steps made from it inherit its seed.
 type Model struct {
-	data    Data
+	given   Data // the graph as the user gave it
+	data    Data // the same, with the model's classes and features
+	moved   bool // the weights were not trained on this graph
 	seed    uint64
 	name    string
 	weights *step[weights]
@@ -34,7 +37,7 @@ type weights struct {
 // Train is a model trained on the data, from seed 0 and as in gnn.Training.
 // Editing a layer's code, in a cell or in the library, trains it again.
 func Train(data Data, a gnn.Architecture) Model {
-	m := Model{data: data, name: gnn.Name(a), known: gnn.Known{Architecture: a}}
+	m := Model{given: data, data: data, name: gnn.Name(a), known: gnn.Known{Architecture: a}}
 	code := architectureKey(data, a)
 	m.again = func(seed uint64, training gnn.Training) *step[weights] {
 		l := data.graph.lab
@@ -81,14 +84,14 @@ func architectureKey(data Data, a gnn.Architecture) func() (key, error) {
 // data. It is identified by the file's content.
 func Weights(data Data, path string, known gnn.Known) Model {
 	read := sync.OnceValues(func() ([]byte, error) { return os.ReadFile(path) })
-	return Model{data: data, name: path, known: known, weights: &step[weights]{
+	return Model{name: path, known: known, weights: &step[weights]{
 		lab: data.graph.lab, label: path,
 		key: sync.OnceValues(func() (key, error) {
 			file, err := read()
 			if err != nil {
 				return key{}, err
 			}
-			options := []any{sha256.Sum256(file), known.Scaling, known.Activation, known.Layers}
+			options := []any{sha256.Sum256(file), known.Scaling, known.Activation, known.Layers, known.CleanedGraph}
 			if known.Architecture != nil {
 				return keyOf("pkg/gnn", options, architectureKey(data, known.Architecture))()
 			}
@@ -98,31 +101,49 @@ func Weights(data Data, path string, known gnn.Known) Model {
 			file, err := read()
 			return ready(weights{File: file}), err
 		},
-	}}
+	}}.On(data)
 }
 
 // Seed returns the model trained from another seed. Weights from a file stay
 // as they are, and only pass the seed on.
 func (m Model) Seed(seed int) Model {
 	m.seed = uint64(seed)
-	return m.With(m.training)
+	return m.retrained()
 }
 
-// With returns the model trained with other settings.
+// With returns the model trained with other settings. It is an error for weights
+// from a file, which are not trained.
 func (m Model) With(training gnn.Training) Model {
-	if m.training = training; m.again != nil {
-		m.weights = m.again(m.seed, training)
+	if m.again == nil {
+		refused := *m.weights
+		refused.key = func() (key, error) {
+			return key{}, fmt.Errorf("lab: With has no effect on %s, whose weights are already trained: use lab.Train", m.name)
+		}
+		m.weights = &refused
+	}
+	m.training = training
+	return m.retrained()
+}
+
+func (m Model) retrained() Model {
+	if m.again != nil {
+		m.weights = m.again(m.seed, m.training)
+	}
+	if m.moved {
+		return m.On(m.given)
 	}
 	return m
 }
 
-// On returns the same weights on another graph.
+// On returns the same weights on another graph, as in gnn.Model.On.
 func (m Model) On(data Data) Model {
-	m.data = data
+	m.given, m.data, m.moved = data, data, true
+	m.data.graph = derived(m.binding(), "graph", func(b *gnn.Binding) (*graphs.Graph, error) { return b.Graph(), nil })
+	m.data.graph.label = data.graph.label
 	return m
 }
 
-// Data returns the graph that the model is on.
+// Data returns the graph that the model is on, with the model's classes and features.
 func (m Model) Data() Data { return m.data }
 
 // Name returns the architecture's name, or the file's.
@@ -130,10 +151,10 @@ func (m Model) Name() string { return m.name }
 
 func (m Model) binding() *step[*gnn.Binding] {
 	return &step[*gnn.Binding]{
-		lab: m.weights.lab, label: m.name + " on " + m.data.graph.label, seed: m.seed,
-		key: keyOf("", "binding", m.weights.key, m.data.graph.key),
+		lab: m.weights.lab, label: m.name + " on " + m.given.graph.label, seed: m.seed,
+		key: keyOf("", "binding", m.weights.key, m.given.graph.key),
 		prepare: func(ctx context.Context) (work[*gnn.Binding], error) {
-			g, err := m.data.graph.load(ctx)
+			g, err := m.given.graph.load(ctx)
 			if err != nil {
 				return nil, err
 			}

@@ -156,6 +156,9 @@ func (o Options) Architecture() (Architecture, error) {
 	if o.Heads > 1 && o.Kind != "gat" {
 		return nil, fmt.Errorf("gnn: only gat has heads, not %s", o.Kind)
 	}
+	if o.Layers != nil && o.Kind != convsKind {
+		return nil, fmt.Errorf("gnn: only %s has Layers, not %s", convsKind, o.Kind)
+	}
 	switch o.Kind {
 	case "gcn":
 		return GCN{o.Depth, o.Hidden, o.Dropout, o.Activation}, nil
@@ -174,6 +177,7 @@ func (o Options) Architecture() (Architecture, error) {
 // OptionsOf describes a built-in architecture, with every default written out.
 func OptionsOf(a Architecture) (o Options, builtIn bool) {
 	var s Stack
+	a, _ = withoutSingleLogit(a)
 	switch a := a.(type) {
 	case GCN:
 		o.Kind, s = "gcn", a.Stack()

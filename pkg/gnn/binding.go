@@ -23,11 +23,21 @@ type Binding struct {
 	projections map[string]func() []float32
 }
 
-// On binds the model to a graph with the same features and classes.
+// On binds the model to a graph. Classes and features are matched by their
+// names, so the Binding's graph has the model's, in the model's order.
+//
+// Weights that another program trained are refused, with ErrChangedGraph or
+// ErrTwoScalings, on a graph where they might not give that program's logits.
 func (m *Model) On(g *graphs.Graph) (*Binding, error) {
-	if width, classes := g.Features().Width(), len(g.Classes()); width != m.features || classes > m.classes {
-		return nil, fmt.Errorf("gnn: the model takes %d features and has %d classes, but the graph has %d and %d",
-			m.features, m.classes, width, classes)
+	g, err := m.inModelsFeatures(g)
+	if err != nil {
+		return nil, err
+	}
+	if g, err = m.inModelsClasses(g); err != nil {
+		return nil, err
+	}
+	if err := m.doubts.check(m.architecture, g); err != nil {
+		return nil, err
 	}
 	b := &Binding{m, g, m.scaling.apply(g.Features()), map[string]func() []float32{}}
 	for name, w := range m.weights {
@@ -39,7 +49,7 @@ func (m *Model) On(g *graphs.Graph) (*Binding, error) {
 // Model returns the model.
 func (b *Binding) Model() *Model { return b.model }
 
-// Graph returns the graph.
+// Graph returns the graph, with the model's classes and features.
 func (b *Binding) Graph() *graphs.Graph { return b.graph }
 
 // Apply returns the same model on the edited graph.

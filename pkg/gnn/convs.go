@@ -28,6 +28,9 @@ type Conv struct {
 	// unless Average (concat=False) gives each all of it.
 	Heads   int  `json:"heads,omitempty"`
 	Average bool `json:"average,omitempty"`
+	// Paired is a GATConv whose in_channels is a pair: it has one matrix for
+	// sources, lin_src, and another for targets, lin_dst.
+	Paired bool `json:"paired,omitempty"`
 	// NoBias is bias=False, and NoRoot is SAGEConv's root_weight=False.
 	NoBias bool `json:"no_bias,omitempty"`
 	NoRoot bool `json:"no_root,omitempty"`
@@ -58,15 +61,16 @@ func (c Conv) apply(p Params, g Layout, x Nodes, dropout float64) Nodes {
 		p = p.In(c.Name)
 	}
 	p.noBias = c.NoBias
-	switch heads := cmp.Or(c.Heads, 1); {
-	case c.Kind == "gcn":
+	if c.Kind != "gat" && (c.Heads > 1 || c.Average || c.Paired) || c.Kind != "sage" && c.NoRoot {
+		panic(fmt.Errorf("gnn: layer %s is a %s, but Heads, Average and Paired are for gat, and NoRoot for sage", c.Name, c.Kind))
+	}
+	switch c.Kind {
+	case "gcn":
 		return GCNConv(p, g, x, c.Width)
-	case c.Kind == "sage":
+	case "sage":
 		return sageConv(p, g, x, c.Width, !c.NoRoot)
-	case c.Kind == "gat" && c.Average:
-		return averagedGATConv(heads, dropout)(p, g, x, c.Width)
-	case c.Kind == "gat":
-		return GATConv(heads, dropout)(p, g, x, c.Width)
+	case "gat":
+		return gatConv{heads: cmp.Or(c.Heads, 1), dropout: dropout, average: c.Average, paired: c.Paired}.apply(p, g, x, c.Width)
 	}
 	panic(fmt.Errorf("gnn: layer %s is of the unknown kind %q: use gcn, gat or sage", c.Name, c.Kind))
 }

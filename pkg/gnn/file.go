@@ -2,19 +2,17 @@ package gnn
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/tensorfile"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// formatVersion numbers the layout of fileInfo.
-const formatVersion = 1
+// latestFormat numbers the layout of fileInfo. A file gets the lowest format
+// whose readers understand all of it.
+const latestFormat = 2
 
 // fileInfo is what the weights themselves cannot tell.
 type fileInfo struct {
@@ -24,149 +22,108 @@ type fileInfo struct {
 	Features int      `json:"features"`
 	Classes  int      `json:"classes"`
 	Scaling  Scaling  `json:"scaling"`
+	names
 
-	ClassNames   []string `json:"class_names,omitempty"`
-	FeatureNames []string `json:"feature_names,omitempty"`
+	// These need format 2, as does a Conv that is Paired.
+	SingleLogit bool   `json:"single_logit,omitempty"`
+	Doubts      doubts `json:"undeclared,omitzero"`
 }
 
 // Encode writes the model as safetensors, under PyG's state_dict names.
 func (m *Model) Encode(w io.Writer) error { return tensorfile.Encode(w, m.weights, m.info()) }
 
 // Encode is Model.Encode with the names of the graph's classes and features,
-// so that Open can refuse a graph that has them in another order.
+// which another program's weights lack.
 func (b *Binding) Encode(w io.Writer) error {
 	info := b.model.info()
-	info.ClassNames, info.FeatureNames = b.graph.Classes(), b.graph.FeatureNames()
+	info.names = namesIn(b.graph)
 	return tensorfile.Encode(w, b.model.weights, info)
 }
 
 func (m *Model) info() fileInfo {
-	info := fileInfo{Format: formatVersion, Name: Name(m.architecture), Features: m.features, Classes: m.classes, Scaling: m.scaling}
-	if options, builtIn := OptionsOf(m.architecture); builtIn {
+	info := fileInfo{
+		Format: 1, Name: Name(m.architecture), Features: m.features, Classes: m.classes,
+		Scaling: m.scaling, names: m.names, Doubts: m.doubts,
+	}
+	_, info.SingleLogit = withoutSingleLogit(m.architecture)
+	options, builtIn := OptionsOf(m.architecture)
+	if builtIn {
 		info.Model = &options
+	}
+	paired := slices.ContainsFunc(options.Layers, func(c Conv) bool { return c.Paired })
+	if paired || info.SingleLogit || info.Doubts != (doubts{}) {
+		info.Format = 2
 	}
 	return info
 }
 
-// Known supplies what a weight file leaves out. Where the file does say, a
-// different value here is an error.
-type Known struct {
-	// Architecture is needed for a model that is not made of built-in layers.
-	Architecture Architecture
-	// Scaling is needed for a file that gnnprobe did not write.
-	Scaling Scaling
-	// Activation is needed for such a file too, unless its weights have just the
-	// names and shapes of a GCN, a GAT or a SAGE. Then it defaults to that one's.
-	Activation Activation
-	// Layers names the layers from input to output. It is needed where neither
-	// the numbers in their names nor their widths tell.
-	Layers []string
-}
-
 // Decode reads one of Encode's files, or a state dict from safetensors or
 // torch.save that is a stack of PyG's GCNConv, GATConv and SAGEConv. It runs no code.
-func Decode(data []byte, known Known) (*Model, error) {
-	m, _, err := decode(data, known, nil)
-	return m, err
-}
+func Decode(data []byte, known Known) (*Model, error) { return decode(data, known, nil) }
 
 // Open is Decode and On together. It also reads PyTorch's weights for an
-// architecture of your own, and refuses a graph whose classes or features are
-// numbered otherwise than the model's. A graph without labels gets the names
-// of the model's classes.
+// architecture of your own, which takes its sizes from the graph.
 func Open(data []byte, known Known, g *graphs.Graph) (*Binding, error) {
-	m, info, err := decode(data, known, g)
+	m, err := decode(data, known, g)
 	if err != nil {
 		return nil, err
 	}
-	b, err := m.On(g)
-	if err = cmp.Or(err, info.checkNames(g)); err != nil {
-		return nil, err
-	}
-	if len(g.Classes()) == 0 && len(info.ClassNames) == m.classes {
-		b.graph = g.WithClasses(info.ClassNames)
-	}
-	return b, nil
+	return m.On(g)
 }
 
 // decode takes the sizes that it cannot find from g, which may be nil.
-func decode(data []byte, known Known, g *graphs.Graph) (_ *Model, info fileInfo, _ error) {
+func decode(data []byte, known Known, g *graphs.Graph) (*Model, error) {
+	if err := known.check(); err != nil {
+		return nil, err
+	}
+	var info fileInfo
 	weights, ours, err := tensorfile.Decode(data, &info)
 	if err != nil {
-		return nil, info, fmt.Errorf("gnn: %w", err)
+		return nil, fmt.Errorf("gnn: %w", err)
 	}
-	if !ours {
-		mergeSharedMatrices(weights)
-	}
-	switch {
-	case ours:
-		err = info.check(known, len(weights))
-	case known.Architecture == nil || g == nil:
-		info, err = inferInfo(weights, known)
-	case known.Scaling == "":
-		err = ErrNoScaling
-	default:
-		info = fileInfo{Features: g.Features().Width(), Classes: len(g.Classes()), Scaling: known.Scaling}
+	if ours {
+		err = cmp.Or(info.check(len(weights)), known.checkAgainst(info))
+	} else {
+		info, weights, err = readStateDict(weights, known, g)
 	}
 	if err != nil {
-		return nil, info, err
+		return nil, err
 	}
-	a := known.Architecture
-	if a == nil {
-		if info.Model == nil {
-			return nil, info, fmt.Errorf("gnn: the weights are for %q, which is not built in: give its architecture", info.Name)
-		}
-		if a, err = info.Model.Architecture(); err != nil {
-			return nil, info, err
-		}
+	a, err := info.architecture(known.Architecture)
+	if err != nil {
+		return nil, err
 	}
 	m, err := New(a, info.Features, info.Classes, info.Scaling, weights)
-	return m, info, err
+	if err != nil {
+		return nil, err
+	}
+	m.names, m.doubts = info.names, info.Doubts.after(known)
+	return m, nil
 }
 
-func (info fileInfo) check(known Known, weights int) error {
+// architecture returns the given one, or else the file's.
+func (info fileInfo) architecture(given Architecture) (a Architecture, err error) {
+	if a, _ = withoutSingleLogit(given); a == nil {
+		if info.Model == nil {
+			return nil, fmt.Errorf("gnn: the weights are for %q, which is not built in: give its architecture", info.Name)
+		}
+		a, err = info.Model.Architecture()
+	}
+	if info.SingleLogit {
+		a = singleLogit{a}
+	}
+	return a, err
+}
+
+func (info fileInfo) check(weights int) error {
 	switch {
-	case info.Format > formatVersion:
+	case info.Format > latestFormat:
 		return fmt.Errorf("gnn: the file has format %d, and needs a newer gnnprobe", info.Format)
-	case known.Scaling != "" && known.Scaling != info.Scaling:
-		return fmt.Errorf("gnn: the model was trained on %s features, not %s", info.Scaling, known.Scaling)
-	case known.Layers != nil:
-		return errors.New("gnn: the file gives the order of its layers itself")
-	case info.Model == nil:
-	case max(info.Model.Depth, len(info.Model.Layers)) > weights:
+	case info.Model != nil && max(info.Model.Depth, len(info.Model.Layers)) > weights:
 		return fmt.Errorf("gnn: the file's metadata claims more layers than its %d weights", weights)
-	case known.Activation != "" && known.Activation != info.Model.Activation:
-		return fmt.Errorf("gnn: the model was trained with %s, not %s", info.Model.Activation, known.Activation)
-	}
-	return nil
-}
-
-// checkNames refuses a graph on which the model's numbers would mean other things.
-func (info fileInfo) checkNames(g *graphs.Graph) error {
-	classes := g.Classes()
-	if len(classes) < info.Classes && (len(info.ClassNames) < len(classes) || !slices.Equal(classes, info.ClassNames[:len(classes)])) {
-		for i, name := range classes {
-			if name != strconv.Itoa(i) {
-				return fmt.Errorf("gnn: the model has %d classes and the graph %d, so it is not known which of them %q is", info.Classes, len(classes), name)
-			}
-		}
-	}
-	return cmp.Or(sameOrder("class", info.ClassNames, classes), sameOrder("feature", info.FeatureNames, g.FeatureNames()))
-}
-
-// sameOrder lets names pass that have all been changed, since those tell nothing.
-func sameOrder(what string, trained, given []string) error {
-	known := map[string]bool{}
-	for _, name := range trained {
-		known[strings.ToLower(name)] = true
-	}
-	if !slices.ContainsFunc(given, func(name string) bool { return known[strings.ToLower(name)] }) {
-		return nil
-	}
-	for i := range min(len(trained), len(given)) {
-		if !strings.EqualFold(trained[i], given[i]) {
-			return fmt.Errorf("gnn: the model was trained with %q as %s %d, but the graph has %q there", trained[i], what, i, given[i])
-		}
+	case len(info.ClassNames) > info.Classes || info.FeatureNames != nil && len(info.FeatureNames) != info.Features:
+		return fmt.Errorf("gnn: the file's metadata has %d and %d names, for %d classes and %d features",
+			len(info.ClassNames), len(info.FeatureNames), info.Classes, info.Features)
 	}
 	return nil
 }

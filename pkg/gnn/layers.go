@@ -40,35 +40,44 @@ func sageConv(p Params, g Layout, x Nodes, width int, root bool) Nodes {
 //
 //	a[u,v] = softmax over u of LeakyReLU(src · W x[u] + dst · W x[v])
 //	h[v]   = b + sum over u in N(v) and v of a[u,v] W x[u]
-func GATConv(heads int, dropout float64) Layer {
-	return func(p Params, g Layout, x Nodes, width int) Nodes {
-		return p.Bias("bias", Zeros, attend(p, g, x, width, heads, dropout))
-	}
+func GATConv(heads int, dropout float64) Layer { return gatConv{heads: heads, dropout: dropout}.apply }
+
+// gatConv is GATConv with the options that Conv describes.
+type gatConv struct {
+	heads           int
+	dropout         float64
+	average, paired bool
 }
 
-// averagedGATConv is GATConv with the mean of its heads, each of the full width.
-func averagedGATConv(heads int, dropout float64) Layer {
-	return func(p Params, g Layout, x Nodes, width int) Nodes {
-		mean := attend(p, g, x, heads*width, heads, dropout).Transform(width, func(rows *graph.Node) *graph.Node {
-			return graph.ReduceMean(graph.Reshape(rows, -1, heads, width), 1)
-		})
-		return p.Bias("bias", Zeros, mean)
+func (c gatConv) apply(p Params, g Layout, x Nodes, width int) Nodes {
+	if !c.average {
+		return p.Bias("bias", Zeros, c.attend(p, g, x, width))
 	}
+	mean := c.attend(p, g, x, c.heads*width).Transform(width, func(rows *graph.Node) *graph.Node {
+		return graph.ReduceMean(graph.Reshape(rows, -1, c.heads, width), 1)
+	})
+	return p.Bias("bias", Zeros, mean)
 }
 
-// attend returns GATConv's heads side by side.
-func attend(p Params, g Layout, x Nodes, width, heads int, dropout float64) Nodes {
-	if heads < 1 || width%heads != 0 {
-		panic(fmt.Errorf("gnn: %d heads cannot share a width of %d", heads, width))
+// attend returns the heads side by side.
+func (c gatConv) attend(p Params, g Layout, x Nodes, width int) Nodes {
+	if c.heads < 1 || width%c.heads != 0 {
+		panic(fmt.Errorf("gnn: %d heads cannot share a width of %d", c.heads, width))
 	}
 	g = g.WithSelfLoops()
-	z := p.Linear("lin", Glorot, x, width)
-	score := func(name string) Nodes {
-		att := p.Weight(name, Glorot, 1, heads, width/heads)
-		return z.Transform(heads, func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,hi->nh", rows, byHead(att)) })
+	var sources, targets Nodes
+	if c.paired {
+		sources, targets = p.Linear("lin_src", Glorot, x, width), p.Linear("lin_dst", Glorot, x, width)
+	} else {
+		sources = p.Linear("lin", Glorot, x, width)
+		targets = sources
 	}
-	scores := g.Source(score("att_src")).Add(g.Target(score("att_dst"))).Map(leakyReLU)
-	return g.Sum(z, g.Softmax(scores).Dropout(dropout))
+	score := func(name string, z Nodes) Nodes {
+		att := p.Weight(name, Glorot, 1, c.heads, width/c.heads)
+		return z.Transform(c.heads, func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,hi->nh", rows, byHead(att)) })
+	}
+	scores := g.Source(score("att_src", sources)).Add(g.Target(score("att_dst", targets))).Map(leakyReLU)
+	return g.Sum(sources, g.Softmax(scores).Dropout(c.dropout))
 }
 
 // byHead spreads att [1, heads, units] to [heads, heads x units], with each

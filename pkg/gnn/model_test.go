@@ -157,9 +157,9 @@ func TestBadWeightFilesNameTheirCause(t *testing.T) {
 	fx.Fails(t, decode(ours, gnn.Known{Scaling: gnn.Raw}), "trained on normalized")
 	fx.Fails(t, decode(ours, gnn.Known{Activation: gnn.ELU}), "trained with relu")
 	fx.Fails(t, decode(ours[:len(ours)-5], normalized), "safetensors")
-	fx.Fails(t, decode(bytes.Replace(ours, []byte(`format\":1`), []byte(`format\":2`), 1), normalized), "newer gnnprobe")
+	fx.Fails(t, decode(bytes.Replace(ours, []byte(`format\":1`), []byte(`format\":3`), 1), normalized), "newer gnnprobe")
 	fx.Fails(t, decode(bytes.Replace(pyg, []byte("conv2.bias"), []byte("norm1.bias"), 1), normalized), "norm1.bias")
-	fx.Fails(t, decode(bytes.ReplaceAll(pyg, []byte("conv"), []byte("head")), normalized), "which activation")
+	fx.Fails(t, decode(pyg, normalized), "which activation")
 	_, err := fx.Model("gcn").Model().On(fx.Tiny(gnn.GCN{}, []int{0}).Graph())
 	fx.Fails(t, err, "takes 14 features")
 }
@@ -168,7 +168,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(encoded(fx.Tiny(gnn.GAT{Hidden: 1}, []int{0}).Model()))
 	f.Add(fx.Must(os.ReadFile(fx.Path("testdata/pyg/gcn-1-layer.safetensors"))))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if m, err := gnn.Decode(file, gnn.Known{Scaling: gnn.Raw}); err == nil && len(m.Weights()) == 0 {
+		if m, err := gnn.Decode(file, gnn.Known{Scaling: gnn.Raw, Activation: gnn.ReLU}); err == nil && len(m.Weights()) == 0 {
 			t.Error("a model without weights was accepted")
 		}
 	})

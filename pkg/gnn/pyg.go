@@ -2,20 +2,11 @@ package gnn
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-)
-
-// Errors for what weights from PyG cannot tell, and Known does not either.
-var (
-	ErrNoScaling    = errors.New("gnn: the file does not say whether the model was trained on raw or normalized features, and a wrong guess would give wrong results")
-	ErrNoActivation = errors.New("gnn: the file does not say which activation lies between the layers, and a wrong guess would give wrong results")
-	ErrNoOrder      = errors.New("gnn: the layers' names and shapes do not tell their order")
 )
 
 // inferInfo reads the architecture off the names and shapes of PyG's weights.
@@ -32,16 +23,13 @@ func inferInfo(weights map[string]Tensor, known Known) (fileInfo, error) {
 	if err != nil {
 		return fileInfo{}, err
 	}
-	o, last := optionsFor(layers), layers[len(layers)-1]
-	switch o.Activation = known.Activation; {
-	case last.Heads > 1 && last.NoBias:
+	last := layers[len(layers)-1]
+	if last.Heads > 1 && last.NoBias {
 		return fileInfo{}, fmt.Errorf("gnn: layer %s has no bias to tell whether its heads are averaged: give the architecture", last.Name)
-	case known.Scaling == "":
-		return fileInfo{}, ErrNoScaling
-	case known.Activation == "" && known.Architecture == nil && o.Layers != nil && len(layers) > 1:
-		return fileInfo{}, ErrNoActivation
 	}
-	return fileInfo{Model: &o, Features: layers[0].inputs, Classes: last.Width, Scaling: known.Scaling}, nil
+	o := optionsFor(layers)
+	o.Activation = known.Activation
+	return fileInfo{Model: &o, Features: layers[0].inputs}.withOutputs(last.Width), nil
 }
 
 // foundLayer is a layer in a state dict.
@@ -51,20 +39,7 @@ type foundLayer struct {
 }
 
 // weightName parts a weight's name into its layer's and its own.
-var weightName = regexp.MustCompile(`^(?:(.*?)\.)??(lin\.weight|lin_l\.weight|lin_l\.bias|lin_r\.weight|att_src|att_dst|bias)$`)
-
-// mergeSharedMatrices gives GATConv's matrix its present name. Earlier versions
-// of PyG 2 save it twice, as lin_src and lin_dst.
-func mergeSharedMatrices(weights map[string]Tensor) {
-	for name, w := range maps.Clone(weights) {
-		layer, found := strings.CutSuffix(name, "lin_src.weight")
-		if _, taken := weights[layer+"lin.weight"]; found && !taken && slices.Equal(w.Data, weights[layer+"lin_dst.weight"].Data) {
-			weights[layer+"lin.weight"] = w
-			delete(weights, name)
-			delete(weights, layer+"lin_dst.weight")
-		}
-	}
-}
+var weightName = regexp.MustCompile(`^(?:(.*?)\.)??(lin(?:_l|_r|_src|_dst)?\.weight|lin_l\.bias|att_src|att_dst|bias)$`)
 
 // findLayers refuses every weight that is not one of a layer's.
 func findLayers(weights map[string]Tensor) (layers []foundLayer, _ error) {
@@ -90,7 +65,8 @@ func findLayers(weights map[string]Tensor) (layers []foundLayer, _ error) {
 		}
 	}
 	if len(strange) > 0 || len(layers) == 0 {
-		return nil, fmt.Errorf("gnn: the weights %q are not those of a GCNConv, a GATConv or a SAGEConv: for any other model, give its architecture",
+		return nil, fmt.Errorf("gnn: the weights %q are not those of a GCNConv, a GATConv or a SAGEConv "+
+			"of PyG 1.6 or later: for any other model, give its architecture in Go",
 			slices.Sorted(maps.Keys(strange)))
 	}
 	return layers, nil
@@ -104,6 +80,9 @@ func recognise(name string, shapes map[string][]int) (_ foundLayer, found bool) 
 		c.Kind, c.NoRoot = "sage", shapes["lin_r.weight"] == nil
 		matrix, bias = shapes["lin_l.weight"], shapes["lin_l.bias"]
 	}
+	if shapes["lin_dst.weight"] != nil && shapes["att_src"] != nil {
+		c.Paired, matrix = true, shapes["lin_src.weight"]
+	}
 	if len(matrix) != 2 {
 		return foundLayer{}, false
 	}
@@ -115,76 +94,6 @@ func recognise(name string, shapes map[string][]int) (_ foundLayer, found bool) 
 		}
 	}
 	return foundLayer{c, matrix[1]}, true
-}
-
-func namesOf(layers []foundLayer) (names []string) {
-	for _, l := range layers {
-		names = append(names, l.Name)
-	}
-	return names
-}
-
-func inGivenOrder(layers []foundLayer, order []string) ([]foundLayer, error) {
-	if !slices.Equal(namesOf(layers), slices.Sorted(slices.Values(order))) {
-		return nil, fmt.Errorf("gnn: the file has the layers %q, not %q", namesOf(layers), order)
-	}
-	slices.SortFunc(layers, func(a, b foundLayer) int { return slices.Index(order, a.Name) - slices.Index(order, b.Name) })
-	return layers, nil
-}
-
-var lastNumber = regexp.MustCompile(`(\d{1,9})\D*$`)
-
-// numbered parts a name such as convs.10 into its number and the rest.
-func numbered(name string) (series string, number int) {
-	at := lastNumber.FindStringSubmatchIndex(name)
-	if at == nil {
-		return name, 0
-	}
-	number, _ = strconv.Atoi(name[at[2]:at[3]])
-	return name[:at[2]] + "#" + name[at[3]:], number
-}
-
-// inOnlyOrder returns the one order in which each layer takes the width that
-// the one before gives, and layers named by number keep to their numbers. A
-// file's own order says nothing: safetensors sorts by name.
-func inOnlyOrder(layers []foundLayer) ([]foundLayer, error) {
-	bySeries := map[string][]foundLayer{}
-	for _, l := range layers {
-		series, _ := numbered(l.Name)
-		bySeries[series] = append(bySeries[series], l)
-	}
-	queues := slices.Collect(maps.Values(bySeries))
-	for _, queue := range queues {
-		slices.SortStableFunc(queue, func(a, b foundLayer) int {
-			_, x := numbered(a.Name)
-			_, y := numbered(b.Name)
-			return x - y
-		})
-	}
-	var (
-		orders [][]foundLayer
-		extend func(order []foundLayer)
-		tries  = 100_000 // many layers of one width have too many orders to try
-	)
-	extend = func(order []foundLayer) {
-		if len(order) == len(layers) {
-			orders = append(orders, slices.Clone(order))
-		}
-		for i, queue := range queues {
-			if tries--; tries > 0 && len(orders) < 2 && len(queue) > 0 && (len(order) == 0 || queue[0].inputs == order[len(order)-1].Width) {
-				queues[i] = queue[1:]
-				extend(append(order, queue[0]))
-				queues[i] = queue
-			}
-		}
-	}
-	switch extend(nil); {
-	case len(orders) > 1 || tries <= 0:
-		return nil, fmt.Errorf("%w, among %q", ErrNoOrder, namesOf(layers))
-	case len(orders) == 0:
-		return nil, fmt.Errorf("gnn: the layers %q are no plain stack: their widths do not follow one from another", namesOf(layers))
-	}
-	return orders[0], nil
 }
 
 // optionsFor describes the layers as a GCN, a GAT or a SAGE if they are just

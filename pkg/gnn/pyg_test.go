@@ -24,7 +24,7 @@ var userModels = map[string]gnn.Known{
 	"unordered.safetensors": {Activation: gnn.LeakyReLU, Layers: []string{"first", "then", "later", "end"}},
 	"half.safetensors":      {Activation: gnn.SiLU},
 	"bfloat.pt":             {Activation: gnn.ReLU},
-	"checkpoint.pt":         {},
+	"checkpoint.pt":         {Activation: gnn.ReLU},
 	"gin.pt":                {Architecture: gnn.Stack{Name: "GIN", Layer: gin}},
 }
 
@@ -33,7 +33,7 @@ func userFile(name string) []byte { return fx.Must(os.ReadFile(fx.Path("testdata
 func openUserModel(name string) *gnn.Binding {
 	g, _ := fx.Small()
 	known := userModels[name]
-	known.Scaling = gnn.Normalized
+	known.Scaling = gnn.L1
 	return fx.Must(gnn.Open(userFile(name), known, g))
 }
 
@@ -87,7 +87,12 @@ func stateDict(entries ...string) []byte {
 	}
 	var file bytes.Buffer
 	fx.Must(0, tensorfile.Encode(&file, tensors, nil))
-	return bytes.Replace(file.Bytes(), []byte("gnnprobe"), []byte("somebody"), 1)
+	return disowned(file.Bytes())
+}
+
+// disowned makes one of our files another program's.
+func disowned(file []byte) []byte {
+	return bytes.Replace(file, []byte("gnnprobe"), []byte("somebody"), 1)
 }
 
 func TestWhatIsNotUnderstoodIsRefusedByName(t *testing.T) {
@@ -123,28 +128,8 @@ func TestWhatIsNotUnderstoodIsRefusedByName(t *testing.T) {
 
 func TestGATsMatrixMayBeSavedTwice(t *testing.T) {
 	file := stateDict("a.lin_src.weight 4 5", "a.lin_dst.weight 4 5", "a.att_src 1 2 2", "a.att_dst 1 2 2", "a.bias 4")
-	if m := fx.Must(gnn.Decode(file, gnn.Known{Scaling: gnn.Raw})); gnn.Name(m.Architecture()) != "GAT" || m.Classes() != 4 {
+	if m := fx.Must(gnn.Decode(file, gnn.Known{Scaling: gnn.Raw, Activation: gnn.ELU})); gnn.Name(m.Architecture()) != "GAT" || m.Classes() != 4 {
 		t.Errorf("got %+v", m.Architecture())
-	}
-}
-
-func TestAGraphNumberedOtherwiseIsRefused(t *testing.T) {
-	graphOf := func(classes, features string) *graphs.Graph {
-		x := fx.Must(graphs.DenseFeatures([][]float32{{1, 2}}))
-		return fx.Must(graphs.New(graphs.Data{Nodes: 1, Features: x, FeatureNames: strings.Fields(features), Classes: strings.Fields(classes)}))
-	}
-	trainedOn := graphOf("a b c", "age size")
-	b := fx.Must(fx.Must(gnn.Untrained(gnn.GCN{}, trainedOn, gnn.Raw, 0)).On(trainedOn))
-	var named bytes.Buffer
-	fx.Must(0, b.Encode(&named))
-	open := func(file []byte, g *graphs.Graph) error { _, err := gnn.Open(file, gnn.Known{}, g); return err }
-	fx.Fails(t, open(named.Bytes(), graphOf("a b c", "size age")), `"age" as feature 0`)
-	fx.Fails(t, open(named.Bytes(), graphOf("a b d", "age size")), `"c" as class 2`)
-	fx.Fails(t, open(named.Bytes(), graphOf("a c", "age size")), "3 classes and the graph 2")
-	fx.Fails(t, open(encoded(b.Model()), graphOf("a b", "age size")), "3 classes and the graph 2")
-	fx.Must(0, errors.Join(open(named.Bytes(), graphOf("a b", "Age Size")), open(encoded(b.Model()), graphOf("0 1", "x y"))))
-	if got := fx.Must(gnn.Open(named.Bytes(), gnn.Known{}, graphOf("", "age size"))).Graph().Classes(); strings.Join(got, " ") != "a b c" {
-		t.Errorf("an unlabelled graph got the classes %q", got)
 	}
 }
 

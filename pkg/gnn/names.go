@@ -1,0 +1,126 @@
+package gnn
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+)
+
+// names are those of the classes and the features that a model was trained
+// with. Another program's weights have none.
+type names struct {
+	ClassNames   []string `json:"class_names,omitempty"`
+	FeatureNames []string `json:"feature_names,omitempty"`
+}
+
+func namesIn(g *graphs.Graph) names { return names{g.Classes(), g.FeatureNames()} }
+
+// inModelsClasses returns g with the model's classes, in the model's order.
+func (m *Model) inModelsClasses(g *graphs.Graph) (*graphs.Graph, error) {
+	// A class that was saved without a name goes by its number.
+	trained := slices.Concat(m.names.ClassNames, numerals(m.classes)[len(m.names.ClassNames):])
+	given, nameless := g.Classes(), m.names.ClassNames == nil
+	switch {
+	case slices.Equal(given, trained):
+		return g, nil
+	case len(given) <= m.classes && isCount(given) && (isCount(trained) || !slices.ContainsFunc(trained, isNumber)):
+		// The graph's labels, if it has any, are the numbers of the model's classes.
+		return g.WithClassNames(trained), nil
+	case len(given) == m.classes && (nameless || isCount(trained) && !slices.ContainsFunc(given, isNumber)):
+		// The model has only numbers, and the graph has a name for each.
+		return g, nil
+	case nameless && len(given) > m.classes:
+		return nil, fmt.Errorf("gnn: the model has %d classes, but the graph has %d", m.classes, len(given))
+	case nameless && given[0] != "0": // so the labels may be names, or be counted from 1
+		return nil, fmt.Errorf("gnn: the model has %d classes and the graph %d, so it is not known which of them %q is: "+
+			"label a node of each class", m.classes, len(given), given[0])
+	}
+	spelt := slices.Clone(trained) // as the graph spells them
+	for class, place := range placesIn(given, trained) {
+		if place >= 0 {
+			spelt[class] = given[place]
+		}
+	}
+	aligned, err := g.InClasses(spelt)
+	if err != nil {
+		return nil, fmt.Errorf("gnn: the graph's classes are not the model's: %w", err)
+	}
+	return aligned.WithClassNames(trained), nil
+}
+
+// inModelsFeatures returns g with the model's features, in the model's order.
+// Where the names tell nothing, since a side has none or all have changed, the
+// graph's order holds.
+func (m *Model) inModelsFeatures(g *graphs.Graph) (*graphs.Graph, error) {
+	trained, given := m.names.FeatureNames, g.FeatureNames()
+	var places []int
+	if !slices.Equal(trained, given) {
+		places = placesIn(given, trained)
+	}
+	if !slices.ContainsFunc(places, func(place int) bool { return place >= 0 }) {
+		if width := g.Features().Width(); width != m.features {
+			return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d", m.features, width)
+		}
+		return g, nil
+	}
+	for i, place := range places {
+		if place < 0 && !isAbsentCategory(trained[i], given) {
+			return nil, fmt.Errorf("gnn: the model was trained with the feature %q, which the graph lacks", trained[i])
+		}
+	}
+	return g.SelectFeatures(places, trained), nil
+}
+
+// isAbsentCategory reports whether name is a one-hot feature, such as
+// "soil=clay", of a column that the graph has with other values only.
+func isAbsentCategory(name string, given []string) bool {
+	column, _, isOneHot := strings.Cut(name, "=")
+	return isOneHot && slices.ContainsFunc(given, func(other string) bool { return strings.HasPrefix(other, column+"=") })
+}
+
+// placesIn returns where each wanted name is in list, or -1. Letter case counts
+// only where it tells two names apart.
+func placesIn(list, wanted []string) []int {
+	exact, folded := map[string]int{}, map[string]int{}
+	for i, name := range list {
+		exact[name] = i
+	}
+	isWanted := map[string]bool{}
+	for _, name := range wanted {
+		isWanted[name] = true
+	}
+	for i, name := range list {
+		if !isWanted[name] {
+			folded[strings.ToLower(name)] = i
+		}
+	}
+	places := slices.Repeat([]int{-1}, len(wanted))
+	for i, name := range wanted {
+		if place, found := exact[name]; found {
+			places[i] = place
+		} else if place, found := folded[strings.ToLower(name)]; found {
+			places[i] = place
+		}
+	}
+	return places
+}
+
+// numerals returns "0", "1" and so on.
+func numerals(n int) []string {
+	list := make([]string, n)
+	for i := range list {
+		list[i] = strconv.Itoa(i)
+	}
+	return list
+}
+
+// isCount reports whether the names are just their own places.
+func isCount(names []string) bool { return slices.Equal(names, numerals(len(names))) }
+
+func isNumber(name string) bool {
+	_, err := strconv.ParseFloat(name, 64)
+	return err == nil
+}

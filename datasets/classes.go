@@ -3,125 +3,91 @@ package datasets
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// labelling is each node's label as it was written.
-type labelling struct {
-	names idIndex
-	lines []int // where each name came first
-	nodes []int // each node's name
-}
-
-func (l *labelling) add(name string, line int) {
-	i, found := l.names.find(name)
-	if !found {
-		i, l.lines = l.names.add(name), append(l.lines, line)
-	}
-	l.nodes = append(l.nodes, i)
-}
-
-// isMissing reports whether text is a usual way to write that there is no value.
-func isMissing(text string) bool {
-	return slices.ContainsFunc([]string{"", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"}, func(mark string) bool { return strings.EqualFold(text, mark) })
-}
-
-// setClasses numbers the classes in ascending order: as numbers if all are,
-// and else as text.
-func (d *draft) setClasses(l labelling) error {
-	if len(l.names.ids) > maxClasses {
-		return fmt.Errorf("there are %d different labels, over the limit of %d classes", len(l.names.ids), maxClasses)
-	}
-	names := slices.Clone(l.names.ids)
-	for i, name := range names {
+// setClasses takes each node's label, and numbers the classes in ascending order:
+// as numbers if all are, and else as text. lines is nil if the file has none.
+func (d *draft) setClasses(labels []string, lines []int) error {
+	for v, label := range labels {
 		if !d.Verbatim {
-			names[i] = asWhole(name)
+			labels[v] = table.Whole(label)
 		}
 	}
-	lineOf := func(name string) int { return l.lines[slices.Index(names, name)] }
-	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
-	marks, err := d.unlabelledAmong(distinct, lineOf)
-	if err != nil {
-		return err
+	where := func(label string) string {
+		if lines == nil {
+			return fmt.Sprint("node ", slices.Index(labels, label))
+		}
+		return fmt.Sprint("line ", lines[slices.Index(labels, label)])
 	}
-	d.Classes = slices.DeleteFunc(distinct, func(name string) bool { return slices.Contains(marks, name) })
-	if err := d.checkClasses(lineOf); err != nil {
-		return err
+	names := distinct(labels)
+	if len(names) > maxClasses {
+		return fmt.Errorf("there are %d different labels, over the limit of %d classes", len(names), maxClasses)
 	}
-	if allNumerals(d.Classes) {
-		slices.SortStableFunc(d.Classes, func(a, b string) int { return cmp.Compare(valueOf(a), valueOf(b)) })
+	classes, marks, doubtful := d.sortLabels(names)
+	if doubtful != "" {
+		return d.doubt("%s: the label %s could be a class or mean unlabelled: give File.Unlabelled=%[2]s", where(doubtful), doubtful)
 	}
-	classOf := make([]int, len(names))
-	for i, name := range names {
-		classOf[i] = slices.Index(d.Classes, name) // a mark is not among them, and so gets -1
+	if i, j, found := table.Alike(classes); found && !d.Verbatim {
+		return d.doubt("%s: the label %q looks like %q on %s: mend it", where(classes[j]), classes[j], classes[i], where(classes[i]))
 	}
-	d.Labels = make([]int, len(l.nodes))
-	for v, name := range l.nodes {
-		d.Labels[v] = classOf[name]
+	if !slices.ContainsFunc(classes, isWord) {
+		if i := slices.IndexFunc(classes, isFraction); i >= 0 && !d.Verbatim {
+			return d.doubt("%s: the label %s looks like a measurement, not a class: give File.LabelColumn", where(classes[i]), classes[i])
+		}
+		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(valueOf(a), valueOf(b)) })
+	}
+	d.Classes, d.Labels = classes, make([]int, len(labels))
+	after := map[string]int{} // 1 + the class, so that a mark gets -1
+	for class, name := range classes {
+		after[name] = class + 1
+	}
+	for v, label := range labels {
+		d.Labels[v] = after[label] - 1
 	}
 	d.noteClasses(listed(marks))
 	return nil
 }
 
-func (d *draft) noteClasses(unlabelledAs string) {
-	if len(d.Classes) > 0 {
-		d.note("the classes are %s", listed(d.Classes))
-	}
-	count := 0
-	for _, label := range d.Labels {
-		if label == graphs.Unlabelled {
-			count++
-		}
-	}
-	if count > 0 {
-		d.note("unlabelled nodes: %d, written as %s", count, unlabelledAs)
-	}
-}
-
 var twoCapitals = regexp.MustCompile(`^[A-Z]{2}$`)
 
-// unlabelledAmong returns those of the sorted labels that name no class.
-func (d *draft) unlabelledAmong(labels []string, lineOf func(string) int) (marks []string, _ error) {
+// sortLabels parts ascending labels into classes, and marks that mean unlabelled.
+// It also returns a label that could be either, or "".
+func (d *draft) sortLabels(labels []string) (classes, marks []string, doubtful string) {
 	explicit := d.Unlabelled != "" || d.Verbatim
-	var others []string
 	for _, name := range labels {
 		if name == "" || name == d.Unlabelled || !explicit && isMissing(name) {
 			marks = append(marks, name)
 		} else {
-			others = append(others, name)
+			classes = append(classes, name)
 		}
-	}
-	doubt := func(name string) error {
-		return fmt.Errorf("line %d: the label %s could be a class or mean unlabelled: name it as the unlabelled one, or use the verbatim option", lineOf(name), name)
 	}
 	switch {
 	case explicit:
-	case slices.Contains(marks, "NA") && slices.ContainsFunc(others, twoCapitals.MatchString):
-		return nil, doubt("NA")
-	case slices.Equal(others, []string{"-1", "0", "1"}):
-		return nil, doubt("-1")
-	case len(others) > 2 && others[0] == "-1" && valueOf(others[1]) >= 0 && allNumerals(others):
-		marks = append(marks, "-1")
+	case slices.Contains(marks, "NA") && slices.ContainsFunc(classes, twoCapitals.MatchString):
+		doubtful = "NA"
+	case slices.Equal(classes, []string{"-1", "0", "1"}):
+		doubtful = "-1"
+	case len(classes) > 2 && classes[0] == "-1" && valueOf(classes[1]) >= 0 && !slices.ContainsFunc(classes, isWord):
+		classes, marks = classes[1:], append(marks, "-1")
 	}
-	return marks, nil
+	return classes, marks, doubtful
 }
 
-func (d *draft) checkClasses(lineOf func(string) int) error {
-	fraction := slices.IndexFunc(d.Classes, func(name string) bool { return valueOf(name) != math.Trunc(valueOf(name)) })
-	if !d.Verbatim && allNumerals(d.Classes) && fraction >= 0 {
-		return fmt.Errorf("line %d: the label %s looks like a measurement, not a class: %s", lineOf(d.Classes[fraction]), d.Classes[fraction], verbatimHint)
+func (d *draft) noteClasses(unlabelledAs string) {
+	d.noteNames("the classes are", d.Classes)
+	for _, label := range d.Labels {
+		if label != graphs.Unlabelled {
+			d.labelled++
+		}
 	}
-	return d.checkAlike("label", d.Classes, func(i int) int { return lineOf(d.Classes[i]) })
-}
-
-func allNumerals(texts []string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool { return !isNumeral(text) })
+	if count := len(d.Labels) - d.labelled; count > 0 {
+		d.note("unlabelled nodes: %d, written as %s", count, unlabelledAs)
+	}
 }
 
 func valueOf(numeral string) float64 {

@@ -2,8 +2,10 @@ package datasets
 
 import (
 	"fmt"
-	"slices"
+	"path/filepath"
+	"strings"
 
+	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -18,15 +20,32 @@ const (
 type draft struct {
 	File
 	graphs.Data
-	index idIndex
-	// idColumnName says where the node table has its ids.
-	idColumnName string
-	// suspects are rows of the node table that are no nodes, unless a link names them.
-	suspects []suspect
+	index       idIndex
+	nodeTable   *nodeTable // nil unless there is a NodeTable
+	labelled    int        // how many nodes have a class
+	zeroWeights int
+}
+
+// link adds a link. One of weight 0 is no link, whatever the other weights mean.
+func (d *draft) link(u, v int, weight float64) {
+	if weight == 0 {
+		d.zeroWeights++
+		return
+	}
+	if weight != 1 {
+		d.IgnoredWeights++
+	}
+	d.Links = append(d.Links, graphs.Link{U: u, V: v})
 }
 
 // finish supplies what the files left out.
 func (d *draft) finish() (*graphs.Graph, error) {
+	if d.IgnoredWeights > 0 {
+		d.note("weights are ignored: each link counts as 1, though %d weigh otherwise", d.IgnoredWeights)
+	}
+	if d.zeroWeights > 0 {
+		d.note("links of weight 0 are dropped: %d", d.zeroWeights)
+	}
 	if d.Features == nil {
 		d.FeatureNames = d.IDs
 		d.note("there are no features: each node gets one of its own")
@@ -44,57 +63,49 @@ func (d *draft) finish() (*graphs.Graph, error) {
 	return g, nil
 }
 
-// splitParts has the names of the split's parts, with the usual one first.
-var splitParts = [][]string{{"train", "training"}, {"val", "valid", "validation", "dev"}, {"test", "testing"}}
-
-// maskNames returns the names of the columns or arrays that mark a part's nodes.
-func maskNames(part int) (names []string) {
-	for _, name := range splitParts[part] {
-		names = append(names, name+"_mask", name+"_masks")
+// doubt returns the error for what reads as a graph, but was probably not meant
+// so. It returns nil if the files are to be taken verbatim.
+func (d *draft) doubt(format string, args ...any) error {
+	if d.Verbatim {
+		return nil
 	}
-	return names
+	return fmt.Errorf(format+", or give File.Verbatim to take it as written", args...)
 }
 
-// setSplit takes the nodes of each of splitParts.
-func (d *draft) setSplit(parts [3][]int) error {
-	within := make([]string, d.Nodes)
-	for part, nodes := range parts {
-		slices.Sort(nodes)
-		name := splitParts[part][0]
-		for _, v := range nodes {
-			switch {
-			case v < 0 || v >= d.Nodes:
-				return fmt.Errorf("the split lists node %d, but the nodes are 0 to %d", v, d.Nodes-1)
-			case within[v] != "":
-				return fmt.Errorf("the split has node %q in %s and again in %s", d.ID(v), within[v], name)
-			case d.Labels == nil || d.Labels[v] == graphs.Unlabelled:
-				return fmt.Errorf("the split has node %q in %s, but it has no label", d.ID(v), name)
-			}
-			within[v] = name
-		}
-	}
-	d.Split = graphs.Split{Train: parts[0], Val: parts[1], Test: parts[2]}
-	return nil
+func (d *draft) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
-// sparseRows builds features a row at a time.
-type sparseRows struct {
-	ends    []int
-	columns []int32
-	values  []float32
-}
-
-func (r *sparseRows) add(column int, x float32) {
-	if x != 0 {
-		r.columns, r.values = append(r.columns, int32(column)), append(r.values, x)
+// noteNames lists some names after a text, unless there are none.
+func (d *draft) noteNames(text string, names []string) {
+	if len(names) > 0 {
+		d.note("%s %s", text, listed(names))
 	}
 }
 
-func (r *sparseRows) endRow() { r.ends = append(r.ends, len(r.values)) }
-
-func (r *sparseRows) features(width int) (*graphs.Features, error) {
-	if width > maxFeatures {
-		return nil, fmt.Errorf("there are %d features, over the limit of %d", width, maxFeatures)
+func (d *draft) noteLayout(path string, t *table.Table) {
+	layout := "no header"
+	if t.Header != nil {
+		layout = fmt.Sprintf("a header on line %d", t.Line)
 	}
-	return graphs.SparseFeatures(width, append([]int{0}, r.ends...), r.columns, r.values)
+	if t.Title > 0 {
+		layout += fmt.Sprintf("; rows skipped above the table: %d", t.Title)
+	}
+	if t.Comments > 0 {
+		layout += fmt.Sprintf("; comments skipped: %d", t.Comments)
+	}
+	d.note("%s has %s", filepath.Base(path), layout)
+}
+
+// listed quotes the first few names.
+func listed(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.80q", name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
+	}
+	return strings.Join(quoted, ", ")
 }

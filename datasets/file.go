@@ -13,37 +13,52 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // File is a graph of your own. Only Path is required. docs/formats.md has the
-// formats, and the graph's Notes say how the files were understood.
+// formats, and the graph's Notes say how the files were understood. Files that
+// could be read in two ways are an error, which names the field for each way.
 type File struct {
-	// Path is an edge list or an .npz file. Any file may be gzipped, as NAME.gz.
+	// Path is an edge list, or an .npz, GraphML or GML file. Any file may be
+	// gzipped, as NAME.gz.
 	Path string
 	// NodeTable goes with an edge list. It has a row for each node: its id, its
 	// label and its features.
 	NodeTable string
-	// FeatureFile is JSON that maps each id to the numbers of the features that
-	// the node has. It takes the place of the node table's features.
+	// FeatureFile takes the place of the graph's own features. It is a table of
+	// ids and features, or JSON that maps each id to the numbers of its features.
 	FeatureFile string
-	// SplitFile is an .npz file with train_mask, val_mask and test_mask. It
-	// takes the place of the graph's own split.
+	// SplitFile takes the place of the graph's own split. It is an .npz or JSON
+	// file with a mask or a list of nodes for each part.
 	SplitFile string
+	// SplitBy says what SplitFile lists: "number" for the graph's node numbers,
+	// "component" for those of its largest component, or "id".
+	SplitBy string
+	// Encoding is that of the text files, such as "windows-1252". The default is UTF-8.
+	Encoding string
 
 	// SourceColumn and TargetColumn default to source and target, or a pair like it.
 	SourceColumn, TargetColumn string
 	// IDColumn defaults to id, and LabelColumn to label. In an .npz file they
 	// name arrays, and the default ids are the nodes' numbers.
 	IDColumn, LabelColumn string
-	// FeatureColumns defaults to the node table's other columns of numbers,
+	// FeatureColumns defaults to the other columns of numbers or of categories,
 	// less IgnoreColumns.
 	FeatureColumns, IgnoreColumns []string
+	// FillMissing is "zero" or "mean": what stands for a number that a feature
+	// column lacks. By default that is an error.
+	FillMissing string
 	// Unlabelled is the label of a node whose class is unknown, besides an empty
 	// one. The default is NaN, NA, N/A, null and ?, and -1 among 0, 1, 2 and so on.
 	Unlabelled string
-	// Verbatim takes ids and labels as they are written, where by default a
+	// DropUnknownIDs drops the links that name an id that NodeTable lacks.
+	DropUnknownIDs bool
+	// Verbatim takes rows, ids and labels as they are written, where by default a
 	// likely slip is an error: red beside Red, or a row of totals.
 	Verbatim bool
 	// SplitSeed draws the split of a graph that has none.
@@ -116,15 +131,17 @@ func (s *Snapshot) Checksum() string {
 func (s *Snapshot) Graph(ctx context.Context) (*graphs.Graph, error) {
 	d := &draft{File: s.file}
 	d.Name = filepath.Base(d.Path)
-	readGraph, err := d.chooseReader()
-	if err != nil {
+	if err := d.checkOptions(); err != nil {
 		return nil, fmt.Errorf("datasets: %s: %w", d.Path, err)
 	}
 	for _, step := range []struct {
 		path string
 		read func([]byte) error
 	}{
-		{d.NodeTable, d.readNodeTable}, {d.Path, readGraph}, {d.FeatureFile, d.readFeatureLists}, {d.SplitFile, d.readSplitFile},
+		{d.NodeTable, d.asText(d.readNodeTable)},
+		{d.Path, d.readGraph},
+		{d.FeatureFile, d.asText(d.readFeatureFile)},
+		{d.SplitFile, d.readSplitFile},
 	} {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -140,14 +157,14 @@ func (s *Snapshot) Graph(ctx context.Context) (*graphs.Graph, error) {
 			return nil, fmt.Errorf("datasets: %s: %w", step.path, err)
 		}
 	}
-	if err := d.checkUnlinkedRows(); err != nil {
+	if err := d.checkNodesAgainstLinks(); err != nil {
 		return nil, fmt.Errorf("datasets: %s: %w", d.NodeTable, err)
 	}
 	return d.finish()
 }
 
 // otherFormats are refused by name, since some would pass for an edge list.
-var otherFormats = strings.Fields(".gml .graphml .gexf .mtx .net .dot .gv .adjlist .sif .json .xml .xlsx .xls .ods " +
+var otherFormats = strings.Fields(".gexf .mtx .net .dot .gv .adjlist .sif .json .xml .xlsx .xls .ods " +
 	".parquet .mat .npy .pt .pth .pkl .pickle .safetensors .zip .tar .tgz .bz2 .xz .zst")
 
 // formatOf returns a path's extension, without any .gz.
@@ -155,23 +172,65 @@ func formatOf(path string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
 }
 
-func (d *draft) chooseReader() (func([]byte) error, error) {
-	choosesFeatures := len(d.FeatureColumns)+len(d.IgnoreColumns) > 0
-	switch format := formatOf(d.Path); {
-	case slices.Contains(otherFormats, format):
-		return nil, fmt.Errorf("the %s format is not supported: save the graph as an edge list, or as .npz", strings.ToUpper(format[1:]))
-	case (d.SourceColumn == "") != (d.TargetColumn == ""):
-		return nil, errors.New("name both the source and the target column, or neither")
-	case choosesFeatures && d.FeatureFile != "":
-		return nil, errors.New("the features come from a feature file or from columns, not both")
-	case format == ".npz" && (d.NodeTable+d.SourceColumn+d.Unlabelled != "" || choosesFeatures):
-		return nil, errors.New("a node table, and the options for one, go with an edge list, not with .npz")
-	case format == ".npz":
-		return d.readNPZ, nil
-	case d.NodeTable == "" && (d.IDColumn+d.LabelColumn+d.Unlabelled != "" || choosesFeatures):
-		return nil, errors.New("the options for ids, labels and features need a node table")
+func (d *draft) readGraph(data []byte) error {
+	switch formatOf(d.Path) {
+	case ".npz":
+		return d.readNPZ(data)
+	case ".graphml":
+		return d.asText(d.readGraphML)(data)
+	case ".gml":
+		return d.asText(d.readGML)(data)
 	}
-	return d.readEdgeList, nil
+	return d.asText(d.readEdgeList)(data)
+}
+
+// checkOptions refuses an option that the files would leave unused.
+func (f File) checkOptions() error {
+	format := formatOf(f.Path)
+	hasAttributes := f.NodeTable != "" || format == ".graphml" || format == ".gml"
+	isEdgeList := !slices.Contains([]string{".npz", ".graphml", ".gml"}, format)
+	switch {
+	case slices.Contains(otherFormats, format):
+		return unsupported(strings.ToUpper(format[1:]))
+	case (f.SourceColumn == "") != (f.TargetColumn == ""):
+		return errors.New("give both File.SourceColumn and File.TargetColumn, or neither")
+	case !isEdgeList && f.NodeTable+f.SourceColumn != "":
+		return fmt.Errorf("File.NodeTable and File.SourceColumn go with an edge list, not with %s", format)
+	case !hasAttributes && (f.Unlabelled != "" || isEdgeList && f.IDColumn+f.LabelColumn != ""),
+		!hasAttributes && f.FeatureFile == "" && f.choosesFeatures(),
+		f.NodeTable == "" && f.DropUnknownIDs:
+		return errors.New("the options for ids, labels and features need a node table")
+	case !slices.Contains([]string{"", "zero", "mean"}, f.FillMissing):
+		return fmt.Errorf("File.FillMissing is zero or mean, not %q", f.FillMissing)
+	case f.SplitBy != "" && (f.SplitFile == "" || !slices.Contains([]string{"number", "component", "id"}, f.SplitBy)):
+		return errors.New("File.SplitBy is number, component or id, and needs File.SplitFile")
+	}
+	return nil
+}
+
+func (f File) choosesFeatures() bool {
+	return len(f.FeatureColumns)+len(f.IgnoreColumns) > 0 || f.FillMissing != ""
+}
+
+func unsupported(format string) error {
+	return fmt.Errorf("the %s format is not supported: save the graph as an edge list, GraphML or .npz", format)
+}
+
+// asText makes a reader of text into one of bytes.
+func (f File) asText(read func(string) error) func([]byte) error {
+	return func(data []byte) (err error) {
+		from := encoding.Nop
+		if f.Encoding != "" {
+			if from, err = htmlindex.Get(f.Encoding); err != nil {
+				return fmt.Errorf("File.Encoding is a name such as windows-1252, not %q", f.Encoding)
+			}
+		}
+		text, err := table.Decode(data, from)
+		if err != nil {
+			return fmt.Errorf("%w, or name its encoding, as in File.Encoding windows-1252", err)
+		}
+		return read(text)
+	}
 }
 
 // unzipped measures a gzipped file before it makes room for it.

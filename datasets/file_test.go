@@ -75,13 +75,13 @@ func ExampleFile() {
 	// people.csv has a header on line 2; rows skipped above the table: 1
 	// ids are in the column "ID"
 	// labels are in the column "Label"
-	// features are in "Age"
-	// these columns are ignored: "Town"
 	// the classes are "blue", "red"
 	// unlabelled nodes: 1, written as ""
+	// features are in "Age"
+	// these columns are ignored: "Town"
 	// links.csv has a header on line 1
 	// links join the columns "source" and "target", and have no direction
-	// weights are ignored: each link counts as 1, though 2 weigh from 2 to 5
+	// weights are ignored: each link counts as 1, though 2 weigh otherwise
 	// there is no split: each class is split 60/20/20 at random, with split seed 0
 	// 1 self-loops dropped, 0 repeats dropped, 2 links mirrored, 2 weights ignored
 }
@@ -172,14 +172,14 @@ func TestBadTextNamesItsFileLineAndCause(t *testing.T) {
 		`edges.csv: line 2: the weight "NaN"`:                                  {"source,target,weight\na,b,NaN"},
 		"edges.csv: line 2 is not UTF-8":                                       {"a,b\nb,caf\xe9"},
 		"edges.csv: line 2: extraneous or missing \"":                          {"a,b\n\"b,c\nc,d\n"},
-		`edges.csv: line 2: the id "ana" looks like "Ana" on line 1`:           {"Ana,Bo\nana,Cy"},
+		`edges.csv: line 2: the id "ana" looks like "Ana" on line 1`:           {"Ana,Bo\nana,Bo"},
 		"edges.csv: line 2 could be a comment":                                 {"a,b\n#c,b\n"},
 		`edges.csv: line 2 has the word "NaN"`:                                 {"1,2\n2,NaN\n3,1"},
 		"edges.csv: line 4 looks like a header":                                {"a,b\nb,c\nc,from\nfrom,to\nto,a"},
 		"edges.csv: line 3: the header comes again":                            {"from,to\na,b\nfrom,to\nb,c"},
 		"edges.csv: line 1 could be a header":                                  {"who,whom\na,b\nb,c"},
 		`edges.csv: line 2 has the word "id"`:                                  {"from,to\nid,number\n1,2\n2,3\n"},
-		"edges.csv: line 1: name the source and the target":                    {"n,p,q\n0,1,2\n"},
+		"edges.csv: give File.SourceColumn and File.T":                         {"n,p,q\n0,1,2\n"},
 		"edges.csv: there are no links":                                        {"", "id\na"},
 		"is not a matrix":                                                      {"0,1,0,0,1\n1,0,0,0,0\n"},
 		"Matrix Market format is not supported":                                {"%%MatrixMarket matrix coordinate real general\n5 5 1\n1 2 1\n"},
@@ -199,7 +199,7 @@ func TestBadTextNamesItsFileLineAndCause(t *testing.T) {
 		"nodes.csv: line 2: the label 0.5 looks like a measurement":            {ab, "a,1,1\nb,2,0.5"},
 		"nodes.csv: line 4 could be a row of totals":                           {ab, "id,x\na,1\nb,2\nTotal,3"},
 		"nodes.csv: line 1 could be a header":                                  {ab, "who,team\na,u\nb,v"},
-		`name the id column among "name", "x", "label"`:                        {ab, "name,x,label\na,1,u\nb,2,v"},
+		`give File.IDColumn one of "name", "x", "label"`:                       {ab, "name,x,label\na,1,u\nb,2,v"},
 		`two columns are named "label"`:                                        {ab, "id,label,label\na,u,v"},
 		`nodes.csv: line 2: the split is "tset"`:                               {ab, "id,label,split\na,u,tset"},
 		`node "b" in test, but it has no label`:                                {ab, "id,label,split\na,u,train\nb,,test"},
@@ -259,8 +259,8 @@ func TestGzipAndItsLimits(t *testing.T) {
 	fx.Fails(t, err, "bomb.gz", "expands to over")
 	_, err = load("line.csv", "1,2\n"+strings.Repeat(",", 17<<20))
 	fx.Fails(t, err, "line.csv: line 2 is over the limit of 16 MB")
-	_, err = load("books.gml.gz", whole)
-	fx.Fails(t, err, "books.gml.gz", "GML format is not supported")
+	_, err = load("books.gexf.gz", whole)
+	fx.Fails(t, err, "books.gexf.gz", "GEXF format is not supported")
 	huge := written(t.TempDir(), "huge.csv", "")
 	fx.Must(0, os.Truncate(huge, table.MaxBytes+1))
 	_, err = datasets.File{Path: huge}.Load(t.Context())
@@ -275,7 +275,7 @@ func TestFeatureLists(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	for lists, cause := range map[string]string{
-		`{"a": [1]}`: `"b" has no list`, `{"a": [1], "b": [], "c": []}`: `no node "c"`,
+		`{"a": [1]}`: `"b" has no features`, `{"a": [1], "b": [], "c": []}`: `no node "c"`,
 		`{"a": [0.5], "b": []}`: "list of feature numbers", `{"a": [4000000000], "b": []}`: "over the limit",
 	} {
 		_, err := load(lists)
@@ -303,6 +303,7 @@ func TestPublicGraphsHaveTheirCounts(t *testing.T) {
 		"183 558 34 524 5 1703 15266 16 104; 87 59 37":             geomGCN("texas", ""),
 		"2277 62742 14426 48316 5 2325 29157 50 732; 1092 729 456": geomGCN("chameleon", ".gz"),
 		"2708 10556 8550 2006 7 1433 49216 0 168; 2485":            {Path: "cora_linqs/cora.cites", NodeTable: "cora_linqs/cora.content.gz"},
+		"105 882 742 140 3 105 105 0 25; 105 882":                  {Path: "polbooks/polbooks.gml"},
 		"1912 62598 35734 26864 2 3169 38019 0 767;":               twitch,
 	} {
 		g := fx.Must(f.Load(t.Context()))
@@ -317,8 +318,6 @@ func TestPublicGraphsHaveTheirCounts(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", f.Path, got, want)
 		}
 	}
-	_, err := datasets.File{Path: "polbooks/polbooks.gml"}.Load(t.Context())
-	fx.Fails(t, err, "polbooks.gml", "GML format is not supported")
 }
 
 var anyID = rapid.Map(rapid.StringOfN(rapid.RuneFrom([]rune("ab1 ,;|\t\n\"'=+-@#%<&_é")), 1, 5, -1), strings.TrimSpace).

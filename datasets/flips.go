@@ -1,10 +1,10 @@
 package datasets
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
@@ -24,8 +24,20 @@ func WriteFlips(w io.Writer, g *graphs.Graph, flips graphs.Flips) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// ReadFlips reads what WriteFlips wrote, also after a spreadsheet has saved it again.
-func ReadFlips(r io.Reader, g *graphs.Graph) (flips graphs.Flips, _ error) {
+// ReadFlips reads what WriteFlips wrote, also after a spreadsheet has saved it
+// again. It also reads an .npz file with the edited graph's links, by node number.
+func ReadFlips(r io.Reader, g *graphs.Graph) (graphs.Flips, error) {
+	data, err := table.ReadAll(r)
+	if err != nil {
+		return graphs.Flips{}, err
+	}
+	if isArchive(data) {
+		return flipsToArchive(data, g)
+	}
+	return flipsInTable(bytes.NewReader(data), g)
+}
+
+func flipsInTable(r io.Reader, g *graphs.Graph) (flips graphs.Flips, _ error) {
 	byID := map[string]int{}
 	for v := range g.NumNodes() {
 		id := table.AsRead(table.Guard(g.ID(v)))
@@ -39,17 +51,21 @@ func ReadFlips(r io.Reader, g *graphs.Graph) (flips graphs.Flips, _ error) {
 			byID[table.AsRead(g.ID(v))] = v
 		}
 	}
-	err := table.Read(r, []string{"source", "target", "action"}, func(row []string) error {
-		if i := slices.IndexFunc(row[:2], func(id string) bool { _, found := byID[id]; return !found }); i >= 0 {
-			return fmt.Errorf("%s has no node %q", g.Name(), row[i])
+	err := table.Read(r, []string{"source", "target", "action"}, func(row table.Row) error {
+		var ends [2]int
+		for i, id := range row.Fields[:2] {
+			var found bool
+			if ends[i], found = byID[id]; !found {
+				return g.NoNode(id)
+			}
 		}
-		switch link := (graphs.Link{U: byID[row[0]], V: byID[row[1]]}).Ordered(); strings.ToLower(row[2]) {
+		switch link := (graphs.Link{U: ends[0], V: ends[1]}).Ordered(); strings.ToLower(row.Fields[2]) {
 		case "insert":
 			flips.Insert = append(flips.Insert, link)
 		case "delete":
 			flips.Delete = append(flips.Delete, link)
 		default:
-			return fmt.Errorf("the action is %q, not insert or delete", row[2])
+			return fmt.Errorf("the action is %q, not insert or delete", row.Fields[2])
 		}
 		return nil
 	})

@@ -46,7 +46,7 @@ func (c Gonum) Convert() (*graphs.Graph, error) {
 
 func (c Gonum) addNodes(d *draft, nodes []graph.Node) (err error) {
 	var (
-		labels labelling
+		labels []string
 		rows   [][]float32
 	)
 	for _, n := range nodes {
@@ -56,7 +56,7 @@ func (c Gonum) addNodes(d *draft, nodes []graph.Node) (err error) {
 			d.IDs = append(d.IDs, strconv.FormatInt(n.ID(), 10))
 		}
 		if c.Label != nil {
-			labels.add(c.Label(n), 0)
+			labels = append(labels, c.Label(n))
 		}
 		if c.Features != nil {
 			rows = append(rows, slices.Clone(c.Features(n)))
@@ -65,7 +65,7 @@ func (c Gonum) addNodes(d *draft, nodes []graph.Node) (err error) {
 	if rows != nil {
 		d.Features, err = graphs.DenseFeatures(rows)
 	}
-	return cmp.Or(err, d.setClasses(labels))
+	return cmp.Or(err, d.setClasses(labels, nil))
 }
 
 func (c Gonum) addLinks(d *draft, nodes []graph.Node) error {
@@ -73,7 +73,6 @@ func (c Gonum) addLinks(d *draft, nodes []graph.Node) error {
 	for v, n := range nodes {
 		number[n.ID()] = v
 	}
-	var weights weightRange
 	weighted, isWeighted := c.Graph.(graph.Weighted)
 	for u, from := range nodes {
 		for to := c.Graph.From(from.ID()); to.Next(); {
@@ -85,9 +84,7 @@ func (c Gonum) addLinks(d *draft, nodes []graph.Node) error {
 			if !found || math.IsNaN(weight) {
 				return fmt.Errorf("the edge from %d to %d leaves the graph, or weighs NaN", from.ID(), id)
 			}
-			if weights.isLink(weight) {
-				d.Links = append(d.Links, graphs.Link{U: u, V: v})
-			}
+			d.link(u, v, weight)
 		}
 	}
 	if _, directed := c.Graph.(graph.Directed); directed {
@@ -96,6 +93,5 @@ func (c Gonum) addLinks(d *draft, nodes []graph.Node) error {
 	if _, multi := c.Graph.(graph.Multigraph); multi {
 		d.note("the lines between two nodes count as one link")
 	}
-	d.noteWeights(weights)
 	return nil
 }

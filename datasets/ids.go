@@ -1,9 +1,6 @@
 package datasets
 
 import (
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
@@ -15,7 +12,7 @@ type idIndex struct {
 	ids      []string
 	byNumber []int32 // 1 + the node, or 0
 	byText   map[string]int32
-	byValue  map[string]int // the ids that are written as floats, by asWhole
+	byValue  map[string]int // the ids that are written as floats, by table.Whole
 }
 
 // smallNumber reads a number of up to 7 digits that has no other spelling.
@@ -43,10 +40,10 @@ func (x *idIndex) find(id string) (v int, found bool) {
 // match is find, for an id that one of two programs may have written as a float.
 func (x *idIndex) match(id string) (v int, found bool) {
 	if v, found = x.find(id); !found {
-		v, found = x.find(asWhole(id))
+		v, found = x.find(table.Whole(id))
 	}
 	if !found {
-		v, found = x.byValue[asWhole(id)]
+		v, found = x.byValue[table.Whole(id)]
 	}
 	return v, found
 }
@@ -63,7 +60,7 @@ func (x *idIndex) add(id string) int {
 			x.byText, x.byValue = map[string]int32{}, map[string]int{}
 		}
 		x.byText[id] = int32(len(x.ids))
-		if whole := asWhole(id); whole != id {
+		if whole := table.Whole(id); whole != id {
 			x.byValue[whole] = len(x.ids) - 1
 		}
 	}
@@ -74,18 +71,18 @@ func (x *idIndex) add(id string) int {
 func (x *idIndex) fromZero() bool { return len(x.byText) == 0 && len(x.byNumber) == len(x.ids) }
 
 // sort puts ids that are all small numbers in ascending order. It returns each
-// node's earlier place, and each earlier place's node.
-func (x *idIndex) sort() (earlier, now []int) {
+// earlier place's node.
+func (x *idIndex) sort() (now []int) {
 	ids := make([]string, 0, len(x.ids))
-	earlier, now = make([]int, 0, len(x.ids)), make([]int, len(x.ids))
+	now = make([]int, len(x.ids))
 	for n, after := range x.byNumber {
 		if v := int(after) - 1; v >= 0 {
-			now[v], earlier, ids = len(ids), append(earlier, v), append(ids, x.ids[v])
+			now[v], ids = len(ids), append(ids, x.ids[v])
 			x.byNumber[n] = int32(len(ids))
 		}
 	}
 	x.ids = ids
-	return earlier, now
+	return now
 }
 
 // useIndex makes the ids that have come the graph's nodes.
@@ -95,20 +92,10 @@ func (d *draft) useIndex() {
 	}
 }
 
-var writtenAsFloat = regexp.MustCompile(`^-?\d+([.,]0+|(\.\d+)?[eE]\+\d+)$`)
-
-// asWhole returns 12 for the 12.0 of pandas and the 1.2e+01 of NumPy, and any
-// other text as it is.
-func asWhole(text string) string {
-	if len(text) > 2 && text[0] <= '9' && strings.ContainsAny(text, ".,+") && writtenAsFloat.MatchString(text) {
-		if x, _ := table.Parse(text); x == math.Trunc(x) && math.Abs(x) < 1<<53 {
-			return strconv.FormatInt(int64(x), 10)
-		}
+// indexed returns the index of the nodes' ids, which an .npz file has not built.
+func (d *draft) indexed() *idIndex {
+	for v := len(d.index.ids); v < d.Nodes; v++ {
+		d.index.add(d.ID(v))
 	}
-	return text
-}
-
-func isNumeral(text string) bool {
-	_, ok := table.Parse(text)
-	return ok
+	return &d.index
 }

@@ -1,90 +1,141 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/gnnprobe/gnnprobe/internal/table"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// matrix is a dense array, or one in compressed rows.
+// entry is a stored element of a matrix.
+type entry struct {
+	row, column int32
+	value       float32
+}
+
+// matrix is a dense array, or one in any of SciPy's forms CSR, CSC and COO.
 type matrix struct {
 	name          string
 	rows, columns int
-	// row calls visit with a row's stored entries.
-	row func(row int, visit func(column int, value float64))
+	entries       []entry
 }
 
-// takeMatrix returns nil if there is neither a compressed nor a dense one.
-func (a *archive) takeMatrix(prefixes, names []string) (*matrix, error) {
-	if m, err := a.takeCompressed(prefixes...); m != nil || err != nil {
-		return m, err
+// setFeatures takes entries in any order of rows, and keeps their order within a row.
+func (d *draft) setFeatures(entries []entry, width int) (err error) {
+	if width > maxFeatures {
+		return fmt.Errorf("there are %d features, over the limit of %d", width, maxFeatures)
 	}
-	x, err := a.takeNumbers(names...)
-	if x == nil || x.data.Len() == 0 {
-		return nil, err
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.value == 0 })
+	offsets := make([]int, d.Nodes+1)
+	for _, e := range entries {
+		offsets[e.row+1]++
 	}
-	rows, columns := x.size()
-	return &matrix{x.name, rows, columns, func(row int, visit func(int, float64)) {
-		for column := range columns {
-			if value := x.at(row, column); value != 0 {
-				visit(column, value)
-			}
-		}
-	}}, nil
-}
-
-// takeCompressed reads SciPy's arrays data, indices, indptr and shape under the
-// first prefix that has them, or returns nil.
-func (a *archive) takeCompressed(prefixes ...string) (*matrix, error) {
-	i := slices.IndexFunc(prefixes, func(prefix string) bool { return table.Find(a.names, prefix+"indptr") >= 0 })
-	if i < 0 {
-		return nil, nil
+	for v := range d.Nodes {
+		offsets[v+1] += offsets[v]
 	}
-	var (
-		parts [4]*ndarray
-		lists [3][]int
-	)
-	for k, name := range []string{"indptr", "indices", "shape", "data"} {
-		x, err := a.takeNumbers(prefixes[i] + name)
-		if err == nil && (x == nil || len(x.shape) != 1) {
-			err = fmt.Errorf("the array %q is missing, or is not a list", prefixes[i]+name)
-		}
-		if parts[k] = x; err == nil && k < len(lists) {
-			lists[k], err = x.indices(0)
-		}
-		if err != nil {
-			return nil, err
-		}
+	next, columns, values := slices.Clone(offsets), make([]int32, len(entries)), make([]float32, len(entries))
+	for _, e := range entries {
+		columns[next[e.row]], values[next[e.row]] = e.column, e.value
+		next[e.row]++
 	}
-	offsets, columns, shape := lists[0], lists[1], lists[2]
-	switch {
-	case len(shape) != 2 || len(offsets) != shape[0]+1:
-		return nil, fmt.Errorf("the array %q claims the shape %v, but there are %d rows", parts[2].name, shape[:min(len(shape), 3)], len(offsets)-1)
-	case offsets[0] != 0 || !slices.IsSorted(offsets) || offsets[shape[0]] != len(columns) || parts[3].data.Len() != len(columns):
-		return nil, parts[0].errorf("does not fit %d indices and %d values", len(columns), parts[3].data.Len())
-	case len(columns) > 0 && slices.Max(columns) >= shape[1]:
-		return nil, parts[1].errorf("has %d, but there are %d columns", slices.Max(columns), shape[1])
-	}
-	return &matrix{prefixes[i] + "data", shape[0], shape[1], func(row int, visit func(int, float64)) {
-		for k := offsets[row]; k < offsets[row+1]; k++ {
-			visit(columns[k], parts[3].number(k))
-		}
-	}}, nil
-}
-
-// each calls visit with the stored entries, and endRow after each row. It
-// refuses a value that is not finite in 32 bits.
-func (m *matrix) each(visit func(row, column int, value float64), endRow func()) (err error) {
-	for row := 0; row < m.rows && err == nil; row++ {
-		m.row(row, func(column int, value float64) {
-			if !(math.Abs(value) <= math.MaxFloat32) {
-				err = fmt.Errorf("the array %q has %v in row %d, column %d", m.name, value, row, column)
-			}
-			visit(row, column, value)
-		})
-		endRow()
-	}
+	d.Features, err = graphs.SparseFeatures(width, offsets, columns, values)
 	return err
+}
+
+func (a *archive) addEntry(m *matrix, row, column int, value float64) {
+	if !(math.Abs(value) <= math.MaxFloat32) {
+		a.fail("the array %q has %v in row %d, column %d", m.name, value, row, column)
+	}
+	m.entries = append(m.entries, entry{int32(row), int32(column), float32(value)})
+}
+
+// dense returns nil for no array, or an empty one.
+func (a *archive) dense(x *ndarray) *matrix {
+	if x == nil || x.length == 0 {
+		return nil
+	}
+	m := &matrix{name: x.name}
+	m.rows, m.columns = x.size()
+	for row := range m.rows {
+		for column := range m.columns {
+			if value := x.at(row, column); value != 0 {
+				a.addEntry(m, row, column, value)
+			}
+		}
+	}
+	return m
+}
+
+// takeSparse reads SciPy's arrays under the first prefix that has them, or returns nil.
+func (a *archive) takeSparse(prefixes ...string) *matrix {
+	i := slices.IndexFunc(prefixes, func(prefix string) bool { return a.has(prefix+"indptr") || a.has(prefix+"row") && a.has(prefix+"data") })
+	if i < 0 {
+		return nil
+	}
+	prefix, form := prefixes[i], "csr"
+	if x := a.take(prefix + "format"); x != nil && x.length == 1 {
+		form = x.text(0)
+	} else if !a.has(prefix + "indptr") {
+		form = "coo"
+	}
+	shape, values := a.takeNumbers(prefix+"shape"), a.takeNumbers(prefix+"data")
+	major, minor := a.takeNumbers(prefix+"indptr", prefix+"row"), a.takeNumbers(prefix+"indices", prefix+"col")
+	if slices.ContainsFunc([]*ndarray{shape, values, major, minor}, func(x *ndarray) bool { return x == nil || len(x.shape) != 1 }) ||
+		shape.length != 2 || values.length != minor.length || form == "coo" && major.length != minor.length {
+		a.fail("the arrays %s* are not a whole matrix in SciPy's form CSR, CSC or COO", prefix)
+		return nil
+	}
+	m := &matrix{name: values.name, rows: a.whole(shape, 0, 0, math.MaxInt32), columns: a.whole(shape, 1, 0, math.MaxInt32)}
+	if form != "csr" && m.rows > mostNodes(values.length) {
+		a.failAt(shape, "claims %d rows for %d entries", m.rows, values.length)
+	}
+	if form == "coo" {
+		a.addCoordinates(m, major, minor, values)
+	} else {
+		a.addCompressed(m, major, minor, values, form == "csc")
+	}
+	if a.err != nil {
+		return nil
+	}
+	return m
+}
+
+func (a *archive) addCompressed(m *matrix, offsets, indices, values *ndarray, byColumn bool) {
+	lines, across := m.rows, m.columns
+	if byColumn {
+		lines, across = across, lines
+	}
+	if offsets.length != lines+1 || offsets.number(0) != 0 || offsets.number(lines) != float64(indices.length) {
+		a.failAt(offsets, "does not fit the shape [%d %d] and %d values", m.rows, m.columns, indices.length)
+	}
+	for line, k := 0, 0; line < lines && a.err == nil; line++ {
+		end := a.whole(offsets, line+1, 0, indices.length+1)
+		if end < k {
+			a.failAt(offsets, "does not ascend")
+		}
+		for ; k < end; k++ {
+			if index := a.whole(indices, k, 0, across); byColumn {
+				a.addEntry(m, index, line, values.number(k))
+			} else {
+				a.addEntry(m, line, index, values.number(k))
+			}
+		}
+	}
+}
+
+// addCoordinates sums the entries that share a place, as SciPy does.
+func (a *archive) addCoordinates(m *matrix, rows, columns, values *ndarray) {
+	for k := range values.length {
+		a.addEntry(m, a.whole(rows, k, 0, m.rows), a.whole(columns, k, 0, m.columns), values.number(k))
+	}
+	byPlace := func(e, f entry) int { return cmp.Or(cmp.Compare(e.row, f.row), cmp.Compare(e.column, f.column)) }
+	slices.SortFunc(m.entries, byPlace)
+	for k := len(m.entries) - 1; k > 0; k-- {
+		if byPlace(m.entries[k-1], m.entries[k]) == 0 {
+			m.entries[k-1].value += m.entries[k].value
+		}
+	}
+	m.entries = slices.CompactFunc(m.entries, func(e, f entry) bool { return byPlace(e, f) == 0 })
 }

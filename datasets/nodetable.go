@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // The usual names of a node table's columns, the likeliest first.
@@ -16,20 +17,6 @@ var (
 	idNames    = []string{"id", "node_id", "node"}
 	labelNames = []string{"label", "class"}
 )
-
-// nodeTable is a node table while it is read.
-type nodeTable struct {
-	*draft
-	table *table.Table
-	// Columns, or -1.
-	id, label, split int
-	masks            [3]int
-
-	lines    []int // of each node
-	labels   labelling
-	parts    [3][]int
-	features *featureColumns
-}
 
 // chosen returns the name that the user gave, or else the usual ones.
 func chosen(name string, usual []string) []string {
@@ -39,195 +26,203 @@ func chosen(name string, usual []string) []string {
 	return usual
 }
 
-func (d *draft) readNodeTable(data []byte) (err error) {
-	n := &nodeTable{draft: d}
-	n.table, err = table.Open(data, func(names []string) bool { return table.Find(names, chosen(d.IDColumn, idNames)...) >= 0 })
+// nodeTable gives each of a frame's columns its job.
+type nodeTable struct {
+	*draft
+	*frame
+	id *column
+	// free has the columns that have no job yet, and that the user has given none.
+	free     []*column
+	features []*column // those that the user named
+	ignored  []*column
+}
+
+func (d *draft) readNodeTable(text string) error {
+	f, err := d.readFrame(d.NodeTable, text)
 	if err != nil {
 		return err
 	}
-	if err := n.chooseColumns(); err != nil {
+	if d.nodeTable, err = d.newNodeTable(f, d.IDColumn, d.FeatureFile == ""); err != nil {
 		return err
 	}
-	if n.features, err = n.chooseFeatures(); err != nil {
-		return err
-	}
-	if err := n.table.Each(n.addRow); err != nil {
-		return err
-	}
-	if len(n.lines) == 0 {
-		return errors.New("there are no nodes")
-	}
-	n.noteColumns()
-	if err := n.features.finish(d); err != nil {
-		return err
-	}
-	n.findSuspects()
-	if d.index.fromZero() {
-		n.orderByID()
-	}
-	d.useIndex()
-	if n.label >= 0 {
-		if err := d.setClasses(n.labels); err != nil {
-			return err
-		}
-	}
-	return d.setSplit(n.parts)
+	return d.nodeTable.read(labelNames)
 }
 
-func (n *nodeTable) chooseColumns() error {
-	t := n.table
-	n.id = table.Find(t.Header, chosen(n.IDColumn, idNames)...)
-	if t.Header == nil {
-		rows := t.First(2)
-		switch n.id = 0; {
-		case len(rows) == 0: // reading on finds the cause
-		case rows[0][0] == "" && n.IDColumn == "": // as pandas and R write their index
-			t.PromoteFirst()
-		case n.IDColumn+n.LabelColumn != "" || table.Find(rows[0], labelNames...) >= 0 || !n.Verbatim && wordsAboveNumbers(rows):
-			return fmt.Errorf("no header has the column %q: name the id column among %s", cmp.Or(n.IDColumn, "id"), listed(rows[0]))
-		}
+// newNodeTable finds the ids, and the columns that the options for features name.
+func (d *draft) newNodeTable(f *frame, idColumn string, givesFeatures bool) (*nodeTable, error) {
+	if len(f.lines) == 0 {
+		return nil, errors.New("there are no nodes")
 	}
-	unlessIgnored := func(names ...string) int {
-		if table.Find(n.IgnoreColumns, names...) >= 0 {
-			return -1
-		}
-		return table.Find(t.Header, names...)
+	n, names := &nodeTable{draft: d, frame: f, id: f.columns[0]}, namesOf(f.columns)
+	if i := table.Find(names, chosen(idColumn, idNames)...); i >= 0 {
+		n.id = f.columns[i]
+	} else if idColumn != "" || !n.id.unnamed {
+		return nil, fmt.Errorf("there is no column %q: give File.IDColumn one of %s", cmp.Or(idColumn, "id"), listed(names))
 	}
-	n.label, n.split = table.Find(t.Header, chosen(n.LabelColumn, labelNames)...), unlessIgnored("split")
-	for part := range n.masks {
-		n.masks[part] = unlessIgnored(maskNames(part)...)
-	}
-	if t.Header == nil && t.Width > 1 {
-		n.label = t.Width - 1
-	}
-	if n.label < 0 && n.LabelColumn != "" || n.label == n.id {
-		return fmt.Errorf("there is no label column %q beside the ids, among %s", n.LabelColumn, listed(columnNames(t)))
-	}
-	seen := map[string]bool{}
-	for _, name := range t.Header {
-		if seen[name] && name != "" {
-			return fmt.Errorf("line %d: two columns are named %q", t.Line, name)
-		}
-		seen[name] = true
-	}
-	return nil
-}
-
-// chooseFeatures takes the columns that have no other job. A second column of
-// ids or of labels would give the answers away, and is left out.
-func (n *nodeTable) chooseFeatures() (*featureColumns, error) {
-	names := columnNames(n.table)
-	places := func(wanted []string) (places []int, _ error) {
-		for _, name := range wanted {
-			if places = append(places, table.Find(names, name)); slices.Contains(places, -1) {
-				return nil, fmt.Errorf("there is no column %q among %s", name, listed(names))
-			}
-		}
-		return places, nil
-	}
-	used, err1 := places(n.FeatureColumns)
-	ignored, err2 := places(n.IgnoreColumns)
-	if err := cmp.Or(err1, err2); err != nil {
+	features, err1 := f.named("File.FeatureColumns", d.FeatureColumns...)
+	ignored, err2 := f.named("File.IgnoreColumns", d.IgnoreColumns...)
+	if err := cmp.Or(err1, err2); err != nil && givesFeatures {
 		return nil, err
 	}
-	taken, required := append([]int{n.id, n.label, n.split}, n.masks[:]...), used != nil
-	var left []string
-	for i, name := range names {
-		switch {
-		case slices.Contains(taken, i) || required && slices.Contains(used, i):
-		case required || n.FeatureFile != "" || slices.Contains(ignored, i) || n.table.Header != nil && isBookkeeping(n.table.Header[i]):
-			left = append(left, name)
-		default:
-			used = append(used, i)
-		}
-	}
-	return newFeatureColumns(n.table, used, required, left), nil
+	n.features, n.ignored, n.free = features, ignored, slices.Clone(f.columns)
+	n.take(slices.Concat(features, ignored, []*column{n.id})...)
+	return n, nil
 }
 
-var bookkeeping = regexp.MustCompile(`^(|index|unnamed:\d+|(new|node)?id|node|(label|class)(id|index)?)$`)
+// take marks columns as having a job.
+func (n *nodeTable) take(columns ...*column) {
+	n.free = slices.DeleteFunc(n.free, func(c *column) bool { return slices.Contains(columns, c) })
+}
 
-func isBookkeeping(column string) bool { return bookkeeping.MatchString(table.Key(column)) }
-
-func (n *nodeTable) addRow(row []string, line int) error {
-	id := row[n.id]
-	if v, found := n.index.find(id); found {
-		return fmt.Errorf("the id %q is on line %d too", id, n.lines[v])
+// read gives the draft its nodes. The labels are in a column of one of the usual names.
+func (n *nodeTable) read(usualLabels []string) error {
+	for row, id := range n.id.cells() {
+		if earlier, found := n.index.find(id); found {
+			return fmt.Errorf("line %d: the id %q is on line %d too: mend it, or give File.IDColumn", n.lines[row], id, n.lines[earlier])
+		}
+		if id == "" {
+			return fmt.Errorf("line %d: the id is empty", n.lines[row])
+		}
+		n.index.add(id)
 	}
-	if id == "" {
-		return errors.New("the id is empty")
+	n.note("ids are in the column %q", n.id.name)
+	if n.index.fromZero() { // each node's number is then its id, as arrays made elsewhere expect
+		n.reorder(n.index.sort())
 	}
-	v := n.index.add(id)
-	if n.lines = append(n.lines, line); n.label >= 0 {
-		n.labels.add(row[n.label], line)
-	}
-	if err := n.addToSplit(v, row); err != nil {
+	n.useIndex()
+	if err := n.readLabels(usualLabels); err != nil {
 		return err
 	}
-	return n.features.addRow(row, line)
+	if err := n.readSplit(); err != nil {
+		return err
+	}
+	if n.FeatureFile != "" {
+		n.noteNames("these columns are ignored:", namesOf(slices.Concat(n.ignored, n.free)))
+		return nil
+	}
+	return n.readFeatures()
 }
 
-func (n *nodeTable) addToSplit(v int, row []string) error {
-	if n.split >= 0 {
-		name := strings.ToLower(row[n.split])
-		if part := slices.IndexFunc(splitParts, func(names []string) bool { return slices.Contains(names, name) }); part >= 0 {
-			n.parts[part] = append(n.parts[part], v)
-		} else if !isMissing(name) && name != "none" {
-			return fmt.Errorf("the split is %q, not train, val, test or empty", row[n.split])
+func (n *nodeTable) readLabels(usual []string) error {
+	candidates, err := n.labelColumns(usual)
+	if len(candidates) == 0 {
+		return err
+	}
+	if candidates[0] == n.id {
+		return fmt.Errorf("the column %q has the ids, and so cannot have the labels", n.id.name)
+	}
+	n.note("labels are in the column %q", candidates[0].name)
+	n.take(candidates[0])
+	if err := n.setClasses(candidates[0].cells(), n.lines); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(candidates[1:], func(c *column) bool { return !n.restatesLabels(c) }) {
+		return fmt.Errorf("the labels could be in any of %s: give File.LabelColumn", listed(namesOf(candidates)))
+	}
+	return nil
+}
+
+// labelColumns returns the columns that could have the labels, the likeliest
+// first. Gephi's Label is not among them: it has the nodes' names, or nothing.
+func (n *nodeTable) labelColumns(usual []string) (candidates []*column, err error) {
+	const fewClasses = 4
+	if n.LabelColumn != "" {
+		return n.named("File.LabelColumn", n.LabelColumn)
+	}
+	if !n.hasHeader {
+		usual = namesOf(n.columns[len(n.columns)-1:])
+	}
+	for _, name := range usual {
+		for _, c := range n.free {
+			if table.Key(c.name) != name {
+				continue
+			}
+			switch values := distinct(c.cells()); {
+			case len(values) > max(fewClasses+1, n.Nodes/2) && !n.Verbatim:
+				err = fmt.Errorf("the column %q has %d values for %d nodes, so it may not be the class: give File.LabelColumn one of %s, "+
+					"or File.IgnoreColumns %[1]q if there is none", c.name, len(values), n.Nodes, listed(namesOf(n.free)))
+			case values[len(values)-1] != "":
+				candidates = append(candidates, c)
+			}
 		}
 	}
-	for part, column := range n.masks {
-		if column < 0 {
+	return candidates, err
+}
+
+// restatesLabels reports whether a column has one value for each class, and no other.
+func (n *nodeTable) restatesLabels(c *column) bool {
+	valueOf, classOf := map[int]string{}, map[string]int{}
+	for v, class := range n.Labels {
+		if class < 0 {
 			continue
 		}
-		x, ok := parseCell(row[column])
-		if !ok || x != 0 && x != 1 {
-			return fmt.Errorf("%s is %q, not 0, 1, true or false", n.table.Header[column], row[column])
+		value, classSeen := valueOf[class]
+		_, valueSeen := classOf[c.cell(v)]
+		if classSeen != valueSeen || classSeen && value != c.cell(v) {
+			return false
 		}
-		// A split column may have put the node there already.
-		if nodes := n.parts[part]; x == 1 && (len(nodes) == 0 || nodes[len(nodes)-1] != v) {
-			n.parts[part] = append(nodes, v)
+		valueOf[class], classOf[c.cell(v)] = c.cell(v), class
+	}
+	return true
+}
+
+// checkNodesAgainstLinks looks for other readings of the node table, which only the links can rule out.
+func (d *draft) checkNodesAgainstLinks() error {
+	if d.nodeTable == nil || len(d.Links) == 0 {
+		return nil
+	}
+	n, unlinked := d.nodeTable, slices.Repeat([]bool{true}, d.Nodes)
+	for _, l := range d.Links {
+		unlinked[l.U], unlinked[l.V] = false, false
+	}
+	for _, c := range n.columns {
+		key := table.Key(c.name)
+		if d.IDColumn == "" && (n.id.unnamed || strings.HasSuffix(key, "id") || key == "node") && n.couldBeIDs(c, unlinked) {
+			return fmt.Errorf("the links could name the nodes by either column: give File.IDColumn %q or File.IDColumn %q", n.id.name, c.name)
+		}
+	}
+	hashtags := slices.ContainsFunc(d.Links, func(l graphs.Link) bool { return table.IsMarked(d.ID(l.U)) || table.IsMarked(d.ID(l.V)) })
+	for v, alone := range unlinked {
+		if !alone {
+			continue
+		}
+		if other := n.otherReading(v, hashtags); other != "" {
+			return d.doubt("line %d could be %s or the node %q, which has no links: remove it", n.lines[v], other, d.ID(v))
 		}
 	}
 	return nil
 }
 
-// orderByID makes each node's number its id, as arrays made elsewhere expect.
-func (n *nodeTable) orderByID() {
-	earlier, now := n.index.sort()
-	if slices.IsSorted(earlier) {
-		return
-	}
-	n.note("the nodes are put in the order of their ids, 0 to %d", len(now)-1)
-	if n.Features != nil {
-		n.Features = n.Features.Select(earlier)
-	}
-	if labels := slices.Clone(n.labels.nodes); labels != nil {
-		for v, row := range earlier {
-			n.labels.nodes[v] = labels[row]
+// couldBeIDs reports whether a column has each linked id once, and some on other rows than the id column.
+func (n *nodeTable) couldBeIDs(c *column, unlinked []bool) bool {
+	covered, moved := slices.Clone(unlinked), false
+	for row := range n.lines {
+		v, found := n.index.match(c.cell(row))
+		if !found || unlinked[v] {
+			continue
 		}
-	}
-	for _, nodes := range n.parts {
-		for i, row := range nodes {
-			nodes[i] = now[row]
+		if covered[v] {
+			return false
 		}
+		covered[v], moved = true, moved || v != row
 	}
+	return moved && !slices.Contains(covered, false)
 }
 
-func (n *nodeTable) noteColumns() {
-	names := columnNames(n.table)
-	n.noteLayout(n.NodeTable, n.table)
-	n.idColumnName = names[n.id]
-	n.note("ids are in the column %q", n.idColumnName)
-	if n.label >= 0 {
-		n.note("labels are in the column %q", names[n.label])
+var totals = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|average|mean):?$`)
+
+// otherReading returns what else the row of a node without links could be, or "".
+func (n *nodeTable) otherReading(v int, hashtags bool) string {
+	id, last := n.ID(v), n.columns[len(n.columns)-1]
+	switch {
+	case table.IsMarked(id) && !hashtags:
+		return "a comment"
+	case v == n.Nodes-1 && totals.MatchString(id):
+		return "a row of totals"
+	case id == n.id.name && last.cell(v) == last.name:
+		return "a header"
+	case v == 0 && !n.hasHeader && (isWord(id) || id == "0") && !slices.Contains(last.cells()[1:], last.cell(0)):
+		return "a header"
 	}
-	var split []string
-	for _, column := range append([]int{n.split}, n.masks[:]...) {
-		if column >= 0 {
-			split = append(split, names[column])
-		}
-	}
-	if split != nil {
-		n.note("the split is in %s", listed(split))
-	}
+	return ""
 }

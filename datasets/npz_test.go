@@ -17,7 +17,7 @@ import (
 
 func TestNumPysArchivesGiveTheReferenceGraph(t *testing.T) {
 	want, _ := fx.Small()
-	for name, note := range map[string]string{"nettack": `are skipped: "idx_to_node"`, "pyg": `"train_mask"`, "unusual": `"α", "b", "c"`} {
+	for name, note := range map[string]string{"nettack": `are ignored: "idx_to_node"`, "pyg": `"train_mask"`, "unusual": `"α", "b", "c"`} {
 		g := fx.Must(datasets.File{Path: fx.Path("testdata/pyg/own/" + name + ".npz")}.Load(t.Context()))
 		fx.Near(t, name, g.Features().Dense(), want.Features().Dense(), 0)
 		if !slices.Equal(g.Data().Links, want.Data().Links) || !slices.Equal(g.Labels(), want.Labels()) || !hasNote(g, note) {
@@ -67,21 +67,21 @@ func TestBadArchivesNameTheirCause(t *testing.T) {
 		return npyFiles{"adj_indptr": npyOf("3,", 0, 1, 1), "adj_indices": indices, "adj_data": npyOf("1,", 1), "adj_shape": shape}
 	}
 	for cause, arrays := range map[string]npyFiles{
-		"claims the shape [2 2000000000]":          {"edge_index": npyOf("2, 2000000000", 0, 1)},
-		"claims 2000000001 nodes":                  {"edge_index": npyOf("2, 1", 0, 2e9)},
-		"claims the shape [2000000000 2000000000]": csr(npyOf("2,", 2e9, 2e9), npyOf("1,", 1)),
-		"has 7, but there are 2 columns":           csr(npyOf("2,", 2, 2), npyOf("1,", 7)),
-		"is not a NumPy array":                     {"x": []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff")},
-		"is damaged":                               {"x": []byte("\x93NUMPY\x01\x00\x02\x00{}")},
-		`"x" has NaN in row 1, column 0`:           {"edge_index": link, "x": npyOf("2, 1", 1, math.NaN())},
-		"names node 1, but the nodes are 0 to 0":   {"edge_index": link, "y": npyOf("1,", 0)},
-		`"y" is for 3 nodes`:                       {"edge_index": link, "x": npyOf("2,", 1, 2), "y": npyOf("3,", 0, 1, 0)},
-		"has 0.5 where a number from 0 belongs":    {"edge_index": npyOf("2, 1", 0, 0.5)},
-		"not one-hot for node 0":                   {"edge_index": link, "y": npyOf("2, 2", 1, 1, 0, 1)},
-		"the label 1e+09":                          {"edge_index": link, "y": npyOf("2,", 0, 1e9)},
-		"does not fit 2 nodes":                     {"edge_index": link, "y": npyOf("2,", 0, 1), "train_mask": npyOf("1,", 1)},
-		"the split lists node 9":                   {"edge_index": link, "y": npyOf("2,", 0, 1), "idx_test": npyOf("1,", 9)},
-		`among the arrays ["arr_0"]`:               {"arr_0": link},
+		"claims the shape [2 2000000000]":            {"edge_index": npyOf("2, 2000000000", 0, 1)},
+		"has 2e+09 where a number from 0 to 1048575": {"edge_index": npyOf("2, 1", 0, 2e9)},
+		"fit the shape [2000000000 2000000000]":      csr(npyOf("2,", 2e9, 2e9), npyOf("1,", 1)),
+		"has 7 where a number from 0 to 1":           csr(npyOf("2,", 2, 2), npyOf("1,", 7)),
+		"is not a NumPy array":                       {"x": []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff")},
+		"is damaged":                                 {"x": []byte("\x93NUMPY\x01\x00\x02\x00{}")},
+		`"x" has NaN in row 1, column 0`:             {"edge_index": link, "x": npyOf("2, 1", 1, math.NaN())},
+		"has 1 where a number from 0 to 0 belongs":   {"edge_index": link, "y": npyOf("1,", 0)},
+		`"y" is for 3 nodes`:                         {"edge_index": link, "x": npyOf("2,", 1, 2), "y": npyOf("3,", 0, 1, 0)},
+		"has 0.5 where a number from 0":              {"edge_index": npyOf("2, 1", 0, 0.5)},
+		"not one-hot for node 0":                     {"edge_index": link, "y": npyOf("2, 2", 1, 1, 0, 1)},
+		"has 1e+09 where a number from 0 to 9999":    {"edge_index": link, "y": npyOf("2,", 0, 1e9)},
+		"does not fit 2 nodes":                       {"edge_index": link, "y": npyOf("2,", 0, 1), "train_mask": npyOf("1,", 1)},
+		"has 9 where a number from 0 to 1":           {"edge_index": link, "y": npyOf("2,", 0, 1), "idx_test": npyOf("1,", 9)},
+		`among the arrays ["arr_0"]`:                 {"arr_0": link},
 	} {
 		_, err := loadArrays(t.TempDir(), arrays)
 		fx.Fails(t, err, "g.npz", cause)

@@ -22,7 +22,7 @@ func parseNodes(flag string, text *string, g *graphs.Graph) (nodes []int, _ erro
 	add := func(id string) error {
 		v, found := byID[id]
 		if !found {
-			return fmt.Errorf("%s: %s has no node %q", flag, g.Name(), id)
+			return fmt.Errorf("%s: %w", flag, g.NoNode(id))
 		}
 		if !seen[v] {
 			nodes, seen[v] = append(nodes, v), true

@@ -97,7 +97,7 @@ func TestMistakesWithOnesOwnFilesNameTheFlag(t *testing.T) {
 		"info --data demo --node-table nodes.csv":  "built-in data set",
 		"info --data links.csv --label-column x":   "need a node table",
 		"info --data absent.csv":                   "absent.csv: no such file",
-		"info" + onClub + "--label-column colour":  `no label column "colour"`,
+		"info" + onClub + "--label-column colour":  `no column "colour": give --label-column`,
 		"info" + onClub + "--ignore-columns shape": `no column "shape"`,
 		"train --data links.csv":                   "two classes",
 	} {

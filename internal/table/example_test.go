@@ -9,8 +9,8 @@ import (
 
 func ExampleRead() {
 	const saved = "Flips of May\n\nTarget;Source\n2;1\n"
-	_ = table.Read(strings.NewReader(saved), []string{"source", "target"}, func(row []string) error {
-		fmt.Println(row)
+	_ = table.Read(strings.NewReader(saved), []string{"source", "target"}, func(row table.Row) error {
+		fmt.Println(row.Fields)
 		return nil
 	})
 	// Output: [1 2]

@@ -48,8 +48,18 @@ func sample(text string, separator byte) (rows []sampled, comment sampled) {
 			rows = append(rows, sampled{line, slices.Clone(fields), from, s.position})
 		}
 	}
+	if len(rows) > 1 && lacksRowNames(rows[0], rows[1]) {
+		rows[0].fields = slices.Insert(rows[0].fields, 0, "")
+	}
 	comment.fields = newScanner("", separator, position{}).split(strings.TrimLeft(comment.line, commentMarks+" "))
 	return rows, comment
+}
+
+// lacksRowNames recognises R's write.table, which quotes all names, and gives
+// the column of row names no place in the header.
+func lacksRowNames(header, row sampled) bool {
+	return len(row.fields) == len(header.fields)+1 && strings.HasPrefix(row.line, `"`) &&
+		strings.Count(header.line, `"`) == 2*len(header.fields)
 }
 
 // findHeader takes the first header that is as wide as the row below it, since
@@ -109,11 +119,13 @@ func (t *Table) findColumns(text string) {
 	// A title is prose of another width, set apart by an empty row or by
 	// standing above numbers. Anything else is a ragged row.
 	first := slices.IndexFunc(chosen, func(row sampled) bool { return filled(row.fields) == t.Width })
-	if first <= 0 || slices.ContainsFunc(chosen[:first], startsWithDigit) {
-		return
-	}
-	if startsWithDigit(chosen[first]) || chosen[first].from != chosen[first-1].to {
+	if first > 0 && !slices.ContainsFunc(chosen[:first], startsWithDigit) &&
+		(startsWithDigit(chosen[first]) || chosen[first].from != chosen[first-1].to) {
 		t.Title, t.start = first, chosen[first].from
+	}
+	t.sample = slices.DeleteFunc(chosen[t.Title:], func(row sampled) bool { return !fits(row.fields, t.Width, t.Width) })
+	if len(t.sample) > 0 && t.sample[0].fields[0] == "" { // pandas and R leave their index unnamed
+		t.PromoteFirst()
 	}
 }
 
@@ -122,7 +134,7 @@ func commonWidth(rows []sampled, separator byte) (width, count int) {
 	width = 1
 	counts := map[int]int{}
 	for _, row := range rows {
-		_, attributes := cutAttributes(row.line)
+		_, attributes := cutAttributes(row.line, spaces)
 		if separator == ',' && (attributes != "" || decimalComma.MatchString(row.line)) {
 			continue
 		}

@@ -3,24 +3,13 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
 
-// Number reads a finite number, with a decimal point or a decimal comma.
-func Number(text string) (float64, error) {
-	x, ok := Parse(text)
-	switch {
-	case !ok:
-		return 0, fmt.Errorf("%q is not a finite number", text)
-	case couldBeThousands(text, ','):
-		return 0, thousandsOrDecimals(text)
-	}
-	return x, nil
-}
-
-// Parse is Number with every comma taken as a decimal one. Marks tells whether
-// that was right.
+// Parse reads a number that is finite in 32 bits. It takes a point or a comma
+// as the decimal mark, and Marks tells whether that was right.
 func Parse(text string) (x float64, ok bool) {
 	if len(text) == 1 {
 		return float64(text[0] - '0'), text[0]-'0' <= 9
@@ -29,66 +18,59 @@ func Parse(text string) (x float64, ok bool) {
 		return 0, false
 	}
 	x, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, err == nil && math.Abs(x) <= math.MaxFloat32
 }
 
-// couldBeThousands reports whether a number is written like 1,234.
-func couldBeThousands(number string, mark byte) bool {
-	number = strings.TrimLeft(number, "+-")
-	i := len(number) - 4
-	return i >= 1 && i <= 3 && number[i] == mark && number[0] != '0' && !strings.ContainsAny(number, "eE")
+var writtenAsFloat = regexp.MustCompile(`^-?\d+([.,]0+|(\.\d+)?[eE]\+\d+)$`)
+
+// Whole returns 12 for the 12.0 of pandas and the 1.2e+01 of NumPy, and any
+// other text as it is.
+func Whole(text string) string {
+	if len(text) > 2 && text[0] <= '9' && strings.ContainsAny(text, ".,+") && writtenAsFloat.MatchString(text) {
+		if x, ok := Parse(text); ok && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+			return strconv.FormatInt(int64(x), 10)
+		}
+	}
+	return text
 }
 
-func thousandsOrDecimals(text string) error {
-	return fmt.Errorf("the mark in %q could be for thousands or decimals: write nothing between thousands, or a fourth decimal", text)
-}
-
-// Marks gathers how a column writes its numbers, since a 0,25 anywhere shows
+// Marks gathers how a table writes its numbers, since a 0,25 anywhere shows
 // what 1,234 means. The zero value has seen none.
-type Marks struct{ point, comma marked }
+type Marks struct{ point, comma mark }
 
-// marked has the first number whose mark is surely decimal, and the first
-// whose mark could part thousands.
-type marked struct{ sure, doubtful cell }
-
-type cell struct {
-	text string
-	line int
+type mark struct {
+	isDecimal bool   // in some number, for sure
+	doubtful  string // the first number in which it could part thousands
+	line      int
 }
 
 // See notes a text that Parse accepted.
 func (m *Marks) See(number string, line int) {
-	if len(number) > 1 {
-		m.point.see(number, '.', line)
-		m.comma.see(number, ',', line)
+	number = strings.TrimLeft(number, "+-")
+	used, i := &m.point, strings.IndexByte(number, '.')
+	if i < 0 {
+		used, i = &m.comma, strings.IndexByte(number, ',')
 	}
-}
-
-func (m *marked) see(number string, mark byte, line int) {
 	switch {
-	case m.sure.line > 0 || strings.IndexByte(number, mark) < 0:
-	case !couldBeThousands(number, mark):
-		m.sure = cell{number, line}
-	case m.doubtful.line == 0:
-		m.doubtful = cell{number, line}
+	case i < 0:
+	case i == 0 || i > 3 || i != len(number)-4 || number[0] == '0' || strings.ContainsAny(number, "eE"):
+		used.isDecimal = true
+	case used.doubtful == "":
+		used.doubtful, used.line = number, line
 	}
 }
 
-// CheckMarks returns an error for a number like 1,234 that its table's columns
-// leave in doubt. A point is decimal unless the table has decimal commas, or
-// the semicolons that come with them.
-func (t *Table) CheckMarks(columns []Marks) error {
-	var points, commas bool
-	for _, m := range columns {
-		points, commas = points || m.point.sure.line > 0, commas || m.comma.sure.line > 0
-	}
-	for _, m := range columns {
-		if c := m.comma.doubtful; c.line > 0 && m.comma.sure.line == 0 && (points || !commas) {
-			return fmt.Errorf("line %d: %w", c.line, thousandsOrDecimals(c.text))
-		}
-		if c := m.point.doubtful; c.line > 0 && m.point.sure.line == 0 && (commas || t.Separator == ';' && !points) {
-			return fmt.Errorf("line %d: %w", c.line, thousandsOrDecimals(c.text))
+// Check returns an error for a number like 1,234 that the others leave in doubt.
+// A point is decimal unless the table has decimal commas, or the semicolons that
+// come with them.
+func (m *Marks) Check(separator byte) error {
+	doubt := m.comma
+	if m.comma.doubtful == "" || m.comma.isDecimal && !m.point.isDecimal {
+		doubt = m.point
+		if doubt.doubtful == "" || !m.comma.isDecimal && (doubt.isDecimal || separator != ';') {
+			return nil
 		}
 	}
-	return nil
+	return fmt.Errorf("line %d: the mark in %q could be for thousands or decimals: "+
+		"write nothing between thousands, or a fourth decimal", doubt.line, doubt.doubtful)
 }

@@ -64,32 +64,28 @@ func (s *scanner) next() (line string, fields []string, _ error) {
 }
 
 func (s *scanner) split(line string) []string {
+	line, attributes := cutAttributes(line, s.separator)
 	s.fields = s.fields[:0]
-	if s.separator == spaces {
-		line, attributes := cutAttributes(line)
-		for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
-			s.fields = append(s.fields, field)
-		}
-		if attributes != "" {
-			s.fields = append(s.fields, attributes)
-		}
-		return s.fields
-	}
 	start := 0
-	for i := range len(line) {
-		if line[i] == s.separator {
-			s.fields, start = append(s.fields, strings.TrimSpace(line[start:i])), i+1
+	for i := range len(line) + 1 {
+		if i == len(line) || line[i] == s.separator || line[i] == '\t' && s.separator == spaces {
+			if i > start || s.separator != spaces {
+				s.fields = append(s.fields, strings.TrimSpace(line[start:i]))
+			}
+			start = i + 1
 		}
 	}
-	s.fields = append(s.fields, strings.TrimSpace(line[start:]))
+	if attributes != "" {
+		s.fields = append(s.fields, attributes)
+	}
 	return s.fields
 }
 
 // cutAttributes cuts off the dictionary with which NetworkX ends a line.
-func cutAttributes(line string) (rest, attributes string) {
+func cutAttributes(line string, separator byte) (rest, attributes string) {
 	if strings.HasSuffix(line, "}") {
-		if i := max(strings.Index(line, " {'"), strings.Index(line, " {}")); i >= 0 {
-			return line[:i], line[i+1:]
+		if i := strings.IndexByte(line, '{'); i > 0 && line[i-1] == separator && (line[i+1] == '\'' || line[i+1] == '}') {
+			return line[:i-1], line[i:]
 		}
 	}
 	return line, ""

@@ -3,10 +3,10 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -33,13 +33,14 @@ type Table struct {
 
 	text   string
 	start  position
+	sample []sampled
 	needed int // the fewest fields that a row may have
 }
 
-// Open finds the separator, and the header if isHeader accepts one of the first rows.
-func Open(data []byte, isHeader func(names []string) bool) (*Table, error) {
-	text, err := Decode(data)
-	if err = cmp.Or(err, checkLineLengths(text)); err != nil {
+// Open finds the separator of what Decode returned. The header is the row that
+// isHeader accepts, or else a first row that starts with an empty field.
+func Open(text string, isHeader func(names []string) bool) (*Table, error) {
+	if err := checkLineLengths(text); err != nil {
 		return nil, err
 	}
 	t := &Table{text: text}
@@ -56,35 +57,29 @@ func (t *Table) setHeader(names []string, end position) {
 	t.Header, t.Line, t.start, t.Width, t.needed = names, end.lines, end, len(names), len(names)
 }
 
-// First returns up to n rows, as far as they can be read.
-func (t Table) First(n int) (rows [][]string) {
-	_ = t.Each(func(row []string, _ int) error { // the caller meets the error when it reads on
-		if rows = append(rows, slices.Clone(row)); len(rows) == n {
-			return io.EOF
-		}
-		return nil
-	})
+// First returns the first rows of a table without a header: up to 100.
+func (t *Table) First() (rows [][]string) {
+	for _, row := range t.sample {
+		rows = append(rows, row.fields[:t.Width])
+	}
 	return rows
 }
 
 // PromoteFirst makes the first row the header.
-func (t *Table) PromoteFirst() {
-	s := newScanner(t.text, t.Separator, t.start)
-	_ = t.each(s, func(row []string, _ int) error { // as in First
-		t.setHeader(slices.Clone(row), s.position)
-		return io.EOF
-	})
-}
+func (t *Table) PromoteFirst() { t.setHeader(t.sample[0].fields[:t.Width], t.sample[0].to) }
 
 // Each calls visit with each row, which is valid during the call, and puts the
 // line into any error. It skips empty rows and comments. A line that starts
 // with # or % is a comment if a space follows, or if it could not be a row.
 func (t *Table) Each(visit func(row []string, line int) error) error {
-	return t.each(newScanner(t.text, t.Separator, t.start), visit)
-}
-
-func (t *Table) each(s *scanner, visit func(row []string, line int) error) error {
-	for !s.done() {
+	seen := map[string]bool{}
+	for _, name := range t.Header {
+		if seen[name] && name != "" && t.Width > 2 { // Geom-GCN calls both ends of a link node_id
+			return fmt.Errorf("line %d: two columns are named %q", t.Line, name)
+		}
+		seen[name] = true
+	}
+	for s := newScanner(t.text, t.Separator, t.start); !s.done(); {
 		number := s.lines + 1
 		line, row, err := s.next()
 		whole := err == nil && fits(row, t.needed, t.Width)
@@ -112,8 +107,17 @@ func fits(row []string, needed, width int) bool { return len(row) >= needed && f
 
 var withoutPunctuation = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
 
+// neo4jRole matches a column such as personId:ID(Person).
+var neo4jRole = regexp.MustCompile(`:(ID|START_ID|END_ID|LABEL)(\(.*\))?$`)
+
 // Key returns a column's name without its letter case and what parts its words.
-func Key(name string) string { return strings.ToLower(withoutPunctuation.Replace(AsRead(name))) }
+// For a column in Neo4j's form, it is the column's role.
+func Key(name string) string {
+	if role := neo4jRole.FindStringSubmatch(name); role != nil {
+		name = role[1]
+	}
+	return strings.ToLower(withoutPunctuation.Replace(AsRead(name)))
+}
 
 // Find returns the place of the first of the names that the header has, or -1.
 // A column spelt exactly so comes before one with the same Key.
@@ -148,34 +152,4 @@ func ReadAll(r io.Reader) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	return data.Bytes(), err
-}
-
-// Read calls visit with the named columns of each row. The header must have
-// them all, in any order.
-func Read(r io.Reader, columns []string, visit func(row []string) error) error {
-	data, err := ReadAll(r)
-	if err != nil {
-		return err
-	}
-	placesIn := func(header []string) (places []int) {
-		for _, column := range columns {
-			places = append(places, Find(header, column))
-		}
-		return places
-	}
-	t, err := Open(data, func(names []string) bool { return !slices.Contains(placesIn(names), -1) })
-	if err != nil {
-		return fmt.Errorf("reading a table with the header %s: %w", strings.Join(columns, ", "), err)
-	}
-	if t.Header == nil {
-		return fmt.Errorf("none of the first %d rows is a header with the columns %s", sampleRows, strings.Join(columns, ", "))
-	}
-	places, picked := placesIn(t.Header), make([]string, len(columns))
-	t.needed = slices.Max(places) + 1
-	return t.Each(func(row []string, _ int) error {
-		for i, place := range places {
-			picked[i] = row[place]
-		}
-		return visit(picked)
-	})
 }

@@ -8,17 +8,20 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
 // Decode returns a file's text, with one kind of line end and in Unicode's
-// composed form, NFC.
-func Decode(data []byte) (string, error) {
+// composed form, NFC. A byte order mark overrides the encoding, and
+// encoding.Nop stands for UTF-8.
+func Decode(data []byte, from encoding.Encoding) (string, error) {
 	var decoded strings.Builder
 	decoded.Grow(len(data))
-	if _, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
+	reader := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(from.NewDecoder()))
+	if _, err := io.Copy(&decoded, reader); err != nil {
 		return "", err
 	}
 	text := normalised(decoded.String())
@@ -56,6 +59,19 @@ func normalised(text string) string {
 
 // AsRead returns text as it comes back from a table.
 func AsRead(text string) string { return strings.TrimSpace(normalised(text)) }
+
+// Alike finds two names that are probably one, typed in two ways.
+func Alike(names []string) (first, second int, found bool) {
+	seen := make(map[string]int, len(names))
+	for i, name := range names {
+		key := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(Whole(name)), "."))
+		if earlier, found := seen[key]; found {
+			return earlier, i, true
+		}
+		seen[key] = i
+	}
+	return 0, 0, false
+}
 
 // Guard puts an apostrophe before text that a spreadsheet would run as a
 // formula, or that this package would skip as a comment. Different texts stay

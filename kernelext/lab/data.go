@@ -59,7 +59,10 @@ func (l *Lab) Dataset(name string) Data {
 func (l *Lab) Graph(g *graphs.Graph) Data {
 	return newData(&step[*graphs.Graph]{
 		lab: l, label: g.Name(),
-		key:     sync.OnceValues(func() (key, error) { return keyOf("pkg/graphs", []string{g.Name(), g.Checksum()})() }),
+		key: sync.OnceValues(func() (key, error) {
+			// The cleaning decides whether another program's weights may run on the graph.
+			return keyOf("pkg/graphs", []string{g.Name(), g.Checksum(), g.Cleaning().String()})()
+		}),
 		prepare: func(context.Context) (work[*graphs.Graph], error) { return ready(g), nil },
 	})
 }
@@ -96,11 +99,12 @@ func (d Data) LargestComponent() Data {
 
 // Nodes returns the numbers of the nodes with the given ids.
 func (d Data) Nodes(ids ...string) (nodes []int) {
-	byID := d.Get().NodesByID()
+	g := d.Get()
+	byID := g.NodesByID()
 	for _, id := range ids {
 		v, found := byID[id]
 		if nodes = append(nodes, v); !found {
-			cell.Must(fmt.Errorf("lab: %s has no node %q", d.Name(), id))
+			cell.Must(fmt.Errorf("lab: %w", g.NoNode(id)))
 		}
 	}
 	return nodes

@@ -5,12 +5,20 @@ import (
 	"slices"
 )
 
-// LargestComponent returns the graph on its largest set of connected nodes: the
-// earliest, if several are as large. The nodes keep their order, their ids and
-// their part of the split, and features that are the identity matrix stay so.
-// It takes O(nodes + links log degree) time.
+// LargestComponent returns the graph on the nodes of LargestComponentNodes. They
+// keep their order, their ids and their part of the split, and features that are
+// the identity matrix stay so. It takes O(nodes + links log degree) time.
 func (g *Graph) LargestComponent() *Graph {
-	var kept []int
+	part := g.induced(g.LargestComponentNodes())
+	note := fmt.Sprintf("the largest component is kept: %d of %d nodes, and %d of %d links",
+		part.NumNodes(), g.NumNodes(), part.NumLinks(), g.NumLinks())
+	part.data.Notes = append(slices.Clone(g.Notes()), note)
+	return part
+}
+
+// LargestComponentNodes returns the largest set of connected nodes, in ascending
+// order: the earliest, if several are as large.
+func (g *Graph) LargestComponentNodes() (kept []int) {
 	walker, seen := g.Walker(), make([]bool, g.NumNodes())
 	for v := range seen {
 		if seen[v] {
@@ -24,10 +32,19 @@ func (g *Graph) LargestComponent() *Graph {
 			kept = slices.Sorted(slices.Values(component))
 		}
 	}
-	part := g.induced(kept)
-	part.data.Notes = append(slices.Clone(g.Notes()),
-		fmt.Sprintf("the largest component is kept: %d of %d nodes, and %d of %d links", len(kept), g.NumNodes(), part.NumLinks(), g.NumLinks()))
-	return part
+	return kept
+}
+
+// NoNode returns the error for an id that the graph lacks. It says so if
+// LargestComponent dropped the node.
+func (g *Graph) NoNode(id string) error {
+	switch {
+	case slices.Contains(g.dropped, id):
+		return fmt.Errorf("node %q of %s was dropped, since it is outside the largest component", id, g.Name())
+	case g.data.IDs == nil:
+		return fmt.Errorf("%s has no node %q: its nodes are 0 to %d", g.Name(), id, g.NumNodes()-1)
+	}
+	return fmt.Errorf("%s has no node %q", g.Name(), id)
 }
 
 // induced returns the graph on some nodes, which no link may leave.
@@ -56,7 +73,12 @@ func (g *Graph) induced(nodes []int) *Graph {
 			links = append(links, Link{place[l.U], place[l.V]})
 		}
 	}
-	part := &Graph{data: d}
+	part := &Graph{data: d, dropped: slices.Clone(g.dropped)}
+	for v, kept := range place {
+		if kept < 0 {
+			part.dropped = append(part.dropped, g.ID(v))
+		}
+	}
 	part.connect(links)
 	part.cleaning = g.cleaning
 	return part

@@ -44,7 +44,7 @@ func (g *Graph) Apply(f Flips) (*Graph, error) {
 		}
 		flipped[l.Ordered()] = true
 	}
-	edited := &Graph{data: g.data}
+	edited := &Graph{data: g.data, dropped: g.dropped}
 	edited.connect(g.LinksAfter(f))
 	edited.cleaning = g.cleaning
 	return edited, nil

@@ -52,7 +52,8 @@ func (c Cleaning) String() string {
 type Graph struct {
 	data       Data // without Links
 	cleaning   Cleaning
-	offsets    []int // node v's neighbours are neighbours[offsets[v]:offsets[v+1]]
+	dropped    []string // the ids of the nodes that LargestComponent left out
+	offsets    []int    // node v's neighbours are neighbours[offsets[v]:offsets[v+1]]
 	neighbours []int
 }
 
@@ -231,6 +232,9 @@ func (g *Graph) NodesByID() map[string]int {
 func (g *Graph) CheckNodes(nodes []int) error {
 	seen := make([]bool, g.NumNodes())
 	for _, v := range nodes {
+		if v >= g.NumNodes() && g.dropped != nil {
+			return invalid("there is no node %d: the largest component's nodes are numbered anew, 0 to %d", v, g.NumNodes()-1)
+		}
 		if v < 0 || v >= g.NumNodes() {
 			return invalid("there is no node %d: the nodes are 0 to %d", v, g.NumNodes()-1)
 		}

@@ -42,16 +42,17 @@ func (x index) ends(from, to string) (ends [2]int, _ error) {
 func ReadTopology(r io.Reader, name string) (Topology, error) {
 	t := Topology{Name: name}
 	x := t.index()
-	err := table.Read(r, []string{"source", "target", "capacity"}, func(row []string) error {
-		for _, node := range row[:2] {
+	err := table.Read(r, []string{"source", "target", "capacity"}, func(row table.Row) error {
+		from, to := row.Fields[0], row.Fields[1]
+		for _, node := range row.Fields[:2] {
 			if _, known := x.nodes[node]; !known {
 				x.nodes[node], t.Nodes = len(t.Nodes), append(t.Nodes, node)
 			}
 		}
-		ends := [2]int{x.nodes[row[0]], x.nodes[row[1]]}
-		capacity, err := table.Number(row[2])
-		if _, repeated := x.links[ends]; err != nil || capacity <= 0 || repeated || ends[0] == ends[1] || row[0] == "" || row[1] == "" {
-			return cmp.Or(err, fmt.Errorf("the link from %q to %q must join two nodes, appear once, and have a capacity above 0", row[0], row[1]))
+		ends := [2]int{x.nodes[from], x.nodes[to]}
+		capacity, err := row.Number(2)
+		if _, repeated := x.links[ends]; err != nil || capacity <= 0 || repeated || ends[0] == ends[1] || from == "" || to == "" {
+			return cmp.Or(err, fmt.Errorf("the link from %q to %q must join two nodes, appear once, and have a capacity above 0", from, to))
 		}
 		x.links[ends], t.Links = len(t.Links), append(t.Links, Link{ends[0], ends[1], float32(capacity)})
 		return nil
@@ -64,6 +65,9 @@ func ReadTopology(r io.Reader, name string) (Topology, error) {
 	if err == nil && len(t.Links) == 0 {
 		err = errors.New("there are no links")
 	}
+	if i, j, found := table.Alike(t.Nodes); found && err == nil {
+		err = fmt.Errorf("the node %q looks like %q: spell them alike, or further apart", t.Nodes[j], t.Nodes[i])
+	}
 	return t, err
 }
 
@@ -71,9 +75,10 @@ func ReadTopology(r io.Reader, name string) (Topology, error) {
 // sample with a path for each row, on a route of the fewest hops.
 func ReadTraffic(r io.Reader, t Topology) (*Sample, error) {
 	s, x, seen, routes := &Sample{Topology: t}, t.index(), map[[2]int]bool{}, map[int]func(int) []int{}
-	err := table.Read(r, []string{"source", "target", "rate"}, func(row []string) error {
-		ends, err1 := x.ends(row[0], row[1])
-		rate, err2 := table.Number(row[2])
+	err := table.Read(r, []string{"source", "target", "rate"}, func(row table.Row) error {
+		from, to := row.Fields[0], row.Fields[1]
+		ends, err1 := x.ends(from, to)
+		rate, err2 := row.Number(2)
 		if err := cmp.Or(err1, err2); err != nil {
 			return err
 		}
@@ -82,12 +87,12 @@ func ReadTraffic(r io.Reader, t Topology) (*Sample, error) {
 		}
 		switch route := routes[ends[0]](ends[1]); {
 		case rate < 0:
-			return fmt.Errorf("the rate from %s to %s is negative", row[0], row[1])
+			return fmt.Errorf("the rate from %s to %s is negative", from, to)
 		case ends[0] == ends[1] && rate == 0: // the diagonal of a matrix
 		case route == nil:
-			return fmt.Errorf("no route leads from %s to %s", row[0], row[1])
+			return fmt.Errorf("no route leads from %s to %s", from, to)
 		case seen[ends]:
-			return fmt.Errorf("the traffic from %s to %s is given twice", row[0], row[1])
+			return fmt.Errorf("the traffic from %s to %s is given twice", from, to)
 		default:
 			seen[ends], s.Paths = true, append(s.Paths, Path{Links: route, Traffic: float32(rate)})
 		}
@@ -103,14 +108,15 @@ func ReadTraffic(r io.Reader, t Topology) (*Sample, error) {
 // those paths on those routes. A route lists its nodes, with ">" or spaces between.
 func ReadRouting(r io.Reader, s *Sample) (*Sample, error) {
 	x, routes := s.index(), map[[2]int][]int{}
-	err := table.Read(r, []string{"source", "target", "route"}, func(row []string) error {
-		ends, err := x.ends(row[0], row[1])
+	err := table.Read(r, []string{"source", "target", "route"}, func(row table.Row) error {
+		from, to := row.Fields[0], row.Fields[1]
+		ends, err := x.ends(from, to)
 		if err != nil {
 			return err
 		}
-		nodes := strings.Fields(row[2])
-		if strings.Contains(row[2], ">") {
-			nodes = strings.Split(row[2], ">")
+		nodes := strings.Fields(row.Fields[2])
+		if strings.Contains(row.Fields[2], ">") {
+			nodes = strings.Split(row.Fields[2], ">")
 		}
 		var route []int
 		for i := 1; i < len(nodes); i++ {
@@ -121,7 +127,7 @@ func ReadRouting(r io.Reader, s *Sample) (*Sample, error) {
 			}
 		}
 		if len(route) == 0 || [2]int{s.Links[route[0]].From, s.Links[route[len(route)-1]].To} != ends || routes[ends] != nil {
-			return fmt.Errorf("the route %q must lead from %s to %s, and be their only one", row[2], row[0], row[1])
+			return fmt.Errorf("the route %q must lead from %s to %s, and be their only one", row.Fields[2], from, to)
 		}
 		routes[ends] = route
 		return nil

@@ -122,7 +122,7 @@ func TestANetworkOfOnesOwn(t *testing.T) {
 		"line 5: the rate from b to c is negative":      {"", "b;c;-1", ""},
 		"line 5: no route leads from b to x":            {"", "b;x;1", ""},
 		`line 5: the topology has no node "z"`:          {"", "b;z;1", ""},
-		"thousands or decimals":                         {"", "b;c;1,500", ""},
+		"thousands or decimals":                         {"", "b;c;1.500", ""},
 		"line 4: the route goes from b to x, but no":    {"", "", "b,y,b x y"},
 		`line 4: the route "b c" must lead from b to y`: {"", "", "b,y,b c"},
 	} {

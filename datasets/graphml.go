@@ -1,0 +1,92 @@
+package datasets
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+type graphMLFile struct {
+	Keys []struct {
+		ID      string `xml:"id,attr"`
+		For     string `xml:"for,attr"`
+		Name    string `xml:"attr.name,attr"`
+		Default string `xml:"default"`
+	} `xml:"key"`
+	Graphs []struct {
+		EdgeDefault string           `xml:"edgedefault,attr"`
+		Nodes       []graphMLElement `xml:"node"`
+		Edges       []graphMLElement `xml:"edge"`
+		Hyperedges  []struct{}       `xml:"hyperedge"`
+	} `xml:"graph"`
+}
+
+type graphMLElement struct {
+	line   int
+	ID     string `xml:"id,attr"`
+	Source string `xml:"source,attr"`
+	Target string `xml:"target,attr"`
+	Data   []struct {
+		Key   string `xml:"key,attr"`
+		Value string `xml:",chardata"`
+	} `xml:"data"`
+	Nested *struct{} `xml:"graph"`
+}
+
+// UnmarshalXML notes the element's line.
+func (e *graphMLElement) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
+	type plain graphMLElement
+	e.line, _ = decoder.InputPos()
+	if err := decoder.DecodeElement((*plain)(e), &start); err != nil || e.Nested == nil {
+		return err
+	}
+	return fmt.Errorf("line %d: a graph within a graph is not supported", e.line)
+}
+
+func (d *draft) readGraphML(text string) error {
+	var file graphMLFile
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	if err := decoder.Decode(&file); err != nil {
+		return fmt.Errorf("it is not GraphML that can be read: %w", err)
+	}
+	if len(file.Graphs) != 1 || file.Graphs[0].Hyperedges != nil {
+		return errors.New("it must hold one graph, without hyperedges")
+	}
+	graph := file.Graphs[0]
+	doc := document{file.elements("node", graph.Nodes), file.elements("edge", graph.Edges), graph.EdgeDefault == "directed"}
+	return d.readDocument(doc, d.IDColumn, labelNames)
+}
+
+// elements gives nodes or edges their attributes, by name and with the keys' defaults.
+func (f graphMLFile) elements(kind string, written []graphMLElement) (elements []*element) {
+	names, defaults := map[string]string{}, newElement(0)
+	for _, key := range f.Keys {
+		if cmp.Or(key.For, "all") != "all" && key.For != kind {
+			continue
+		}
+		if names[key.ID] = cmp.Or(key.Name, key.ID); key.Default != "" {
+			defaults.set(names[key.ID], key.Default)
+		}
+	}
+	for _, w := range written {
+		e := newElement(w.line)
+		for _, name := range defaults.names {
+			e.set(name, defaults.values[name])
+		}
+		for _, data := range w.Data {
+			e.set(cmp.Or(names[data.Key], data.Key), data.Value)
+		}
+		if kind == "node" {
+			e.set("id", w.ID)
+		} else {
+			e.set("source", w.Source)
+			e.set("target", w.Target)
+		}
+		elements = append(elements, e)
+	}
+	return elements
+}

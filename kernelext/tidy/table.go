@@ -149,6 +149,9 @@ func (t *Table) Where(column string, values ...any) *Table {
 	})
 }
 
+// Head returns the first n rows, or all if there are fewer.
+func (t *Table) Head(n int) *Table { return t.withRows(t.rows[:min(max(n, 0), len(t.rows))]) }
+
 // With returns the table with a column added or replaced.
 func (t *Table) With(column string, value func(Row) any) *Table {
 	i, wider := t.find(column), t.withRows(nil)

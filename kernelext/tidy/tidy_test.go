@@ -50,6 +50,8 @@ func TestOperationsLeaveTheirInputAlone(t *testing.T) {
 	extra := tidy.New("MCR", "note")
 	extra.Add(1, "quoted")
 	fx.Near(t, "MCRs", tidy.Concat(gain, extra, table).Floats("MCR"), []float64{3, 11, 1, 20, 22, 19, 28}, 0)
+	table.Head(1).Add("meta", "Cora", "GCN", 40)
+	fx.Near(t, "first MCRs", table.Head(2).Head(9).Floats("MCR"), []float64{20, 22}, 0)
 	fx.Fails(t, fx.Panic(func() { table.Mean("mcr") }), `no column "mcr"`, `"MCR"`)
 	fx.Fails(t, fx.Panic(func() { table.Mean("model") }), "not a number")
 }

@@ -75,7 +75,7 @@ func plainMetaLoss(s Scene, start [][]float32, epochs int, pair graphs.Link, amo
 		return x / math.Sqrt(mat.Sum(degrees.RowView(u))*mat.Sum(degrees.RowView(v)))
 	}, a)
 
-	z := product(a, a, matrixOf(g.Features().Dense(), n))
+	z := product(a, a, matrixOf(surrogateFeatures(g.Features()), n))
 	w := []*mat.Dense{matrixOf(start[0], g.Features().Width()), matrixOf(start[1], surrogateHidden)}
 	velocity := []*mat.Dense{matrixOf(make([]float32, len(start[0])), g.Features().Width()), matrixOf(make([]float32, len(start[1])), surrogateHidden)}
 	for range epochs {

@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
@@ -19,11 +20,14 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// Meta is the poisoning attack of Zügner and Günnemann (2019); under predicted
-// labels, their Meta-Self. For each flip it trains a linear two-layer surrogate
-// afresh, differentiates the targets' loss through that training, and takes
-// the steepest pair. It leaves no node without links, but does not apply their
-// test on the degree distribution.
+// Meta is the poisoning attack of Zügner and Günnemann (2019). For each flip it
+// trains a linear two-layer surrogate afresh, differentiates the targets' loss
+// through that training, and takes the steepest pair. It leaves no node without
+// links, but does not apply their test on the degree distribution.
+//
+// Under predicted labels it is their Meta-Self, whose labels are the surrogate's
+// own predictions. Against another model's, the loss would be steepest where that
+// model and the surrogate disagree, and flips would be spent on the disagreement.
 //
 // A flip takes O(training nodes x nodes²) time: see MaxDenseNodes.
 type Meta struct {
@@ -67,6 +71,11 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	}
 	defer device.Free(a.matrix)
 	random := seeded.Rand(job.Seed, "surrogate")
+	if s.Predicted {
+		if s.Labels, err = m.predict(s, a.matrix, newSurrogate(s, random), job); err != nil {
+			return Plan{}, err
+		}
+	}
 	gradient, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
 		matrix := t.Argument(a.matrix.Shape())
 		return autodiff.Gradient(m.loss(t, s, matrix, t.Arguments(newSurrogate(s, random))), matrix)
@@ -107,6 +116,19 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	return Plan{Flips: g.Toggle(pairs)}, nil
 }
 
+// surrogateFeatures returns the features in units that suit the published rate. That
+// was set for bags of words, whose rows are about 4 long: on much shorter ones the
+// surrogate hardly learns, and on much longer ones it diverges.
+func surrogateFeatures(features *graphs.Features) []float32 {
+	const shortest, longest = 2, 8
+	x := features.Dense()
+	all := blas32.Vector{N: len(x), Inc: 1, Data: x}
+	if length := blas32.Nrm2(all) / float32(math.Sqrt(float64(features.Rows()))); length > 0 {
+		blas32.Scal(min(max(length, shortest), longest)/length, all)
+	}
+	return x
+}
+
 // newSurrogate draws the surrogate's two matrices from Glorot's range.
 func newSurrogate(s Scene, random *rand.Rand) (weights []*tensors.Tensor) {
 	for _, dims := range [][]int{{s.Model.Graph().Features().Width(), surrogateHidden}, {surrogateHidden, s.Model.Model().Classes()}} {
@@ -116,12 +138,33 @@ func newSurrogate(s Scene, random *rand.Rand) (weights []*tensors.Tensor) {
 	return weights
 }
 
-// loss traces the targets' cross-entropy under the trained surrogate
-// Â Â X W1 W2, where Â is the matrix with self-loops, normalised as in GCN.
+// predict returns every node's class under the surrogate, trained from start.
+func (m Meta) predict(s Scene, matrix *tensors.Tensor, start []*tensors.Tensor, job device.Job) ([]int, error) {
+	program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
+		return []*graph.Node{m.logits(t, s, t.Argument(matrix.Shape()), t.Arguments(start))}
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer program.Close()
+	out, err := program.Advance(nil, append([]*tensors.Tensor{matrix}, start...)...)
+	if err != nil {
+		return nil, err
+	}
+	return (&gnn.Prediction{Logits: out[0], Classes: s.Model.Model().Classes()}).Labels(), nil
+}
+
+// loss traces the targets' cross-entropy under the trained surrogate.
 func (m Meta) loss(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.Node) *graph.Node {
+	return CE.of(t, s, m.logits(t, s, matrix, start))
+}
+
+// logits traces the trained surrogate Â Â X W1 W2, as [nodes, classes], where Â is
+// the matrix with self-loops, normalised as in GCN.
+func (m Meta) logits(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.Node) *graph.Node {
 	g := s.Model.Graph()
 	n, train := g.NumNodes(), g.Split().Train
-	x := t.Floats(g.Features().Dense(), n, g.Features().Width())
+	x := t.Floats(surrogateFeatures(g.Features()), n, g.Features().Width())
 	norm := graph.Rsqrt(graph.OnePlus(graph.ReduceAndKeep(matrix, graph.ReduceSum, 1)))
 	propagate := func(columns *graph.Node) *graph.Node {
 		columns = graph.Mul(columns, norm)
@@ -138,7 +181,7 @@ func (m Meta) loss(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.
 	z := graph.MatMul(graph.Transpose(propagate(once), 0, 1), x)
 	w1, w2 := m.fit(z, graph.Transpose(ops.OneHot(t, labels, ops.Dim(start[1], 1), len(train)), 0, 1), start[0], start[1])
 
-	return CE.of(t, s, propagate(propagate(ops.TimesThin(x, graph.MatMul(w1, w2)))))
+	return propagate(propagate(ops.TimesThin(x, graph.MatMul(w1, w2))))
 }
 
 // fit unrolls gradient descent with momentum on softmax(z W1 W2). Every step of

@@ -61,7 +61,8 @@ func (a *auditor) damage(ctx context.Context) error {
 		t.Add(r.label, 100*r.budget, fmt.Sprintf("%.6g%%", 100*r.budget), harm(r.Damage))
 	}
 	a.heading("Damage against budget")
-	a.say("The model stays as it is. The random control is dice, which deletes links within a class and inserts links between classes.")
+	a.say("The model stays as it is. The random control is dice, " +
+		"which deletes links within a class and inserts links between classes.")
 	a.draw(1, figure.Lines{Data: t, X: budget, Y: "harm", By: "attack", YLabel: a.harmName() + " (%)"})
 	a.table(t.Pivot(tidy.By{"attack"}, tidy.By{"budget"}, "harm"),
 		fmt.Sprintf("The %s, in %%, for each budget as a share of the links.", a.harmName()))
@@ -104,7 +105,8 @@ func (a *auditor) summary() {
 	}
 	a.say("With %d flips (%.1f%% of the %d links), %s %s. That is the worst found here; a stronger attack may exist.",
 		w.Flips.Total(), w.Share(), w.Links, w.label, effect)
-	a.say("The attacker knows the model, the features and the %s labels. Limits on the flips: %s. %s", w.Labels, w.Limits, scoring)
+	a.say("The attacker knows the model, the features and the %s labels. Limits on the flips: %s. %s",
+		w.Labels, w.Limits, scoring)
 	if w.Labelled() {
 		a.table(lab.ScoreTable([]string{"clean", "after " + w.label}, w.CleanScores, w.Scores),
 			"The targets' errors by class before and after that attack, beside those of always answering the majority class.")

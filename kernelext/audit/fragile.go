@@ -47,7 +47,8 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 	}
 	a.heading("The most fragile nodes")
 	a.say("Of %s, the %d with the narrowest margin between their two highest logits were attacked one at a time, "+
-		"by a search for the fewest flips. %d changed class with %d flips or fewer.", which, len(right), len(found), flipsForOneNode)
+		"by a search for the fewest flips. %d changed class with %d flips or fewer.",
+		which, len(right), len(found), flipsForOneNode)
 	if len(found) == 0 {
 		return nil
 	}

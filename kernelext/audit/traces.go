@@ -28,7 +28,8 @@ func (a *auditor) traces(context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.Add(r.label, len(r.Flips.Insert), len(r.Flips.Delete), left.DegreeDistance, left.MostAtNode, median(left.EndDegrees), stat.Mean(left.Similarities, nil))
+		t.Add(r.label, len(r.Flips.Insert), len(r.Flips.Delete), left.DegreeDistance, left.MostAtNode,
+			median(left.EndDegrees), stat.Mean(left.Similarities, nil))
 	}
 	a.heading("How noticeable the edits are")
 	a.say("Each attack is at its largest budget. The degree distance is Kolmogorov and Smirnov's, between the graph before and after. " +

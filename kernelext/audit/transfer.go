@@ -61,22 +61,31 @@ func (a *auditor) transfer(ctx context.Context) error {
 		return err
 	}
 	t := tidy.New("attack", "victim", "harm")
-	var useless []string
 	for i, after := range classes {
-		name, before := victims[i%len(victims)].name, classes[i%len(victims)]
-		s := gnn.Score(after, a.graph, a.targets)
-		t.Add(names[i/len(victims)], name, harm(attack.Damage{MCR: s.MCR, Scores: s, Changed: attack.Changed(before, after, a.targets)}))
-		if i < len(victims) && !slices.Contains(useless, name) && gnn.Score(before, a.graph, gnn.Judged(a.graph)).Verdict() != "" {
-			useless = append(useless, name)
-		}
+		v := i % len(victims)
+		s, changed := gnn.Score(after, a.graph, a.targets), attack.Changed(classes[v], after, a.targets)
+		t.Add(names[i/len(victims)], victims[v].name, harm(attack.Damage{MCR: s.MCR, Scores: s, Changed: changed}))
 	}
-	a.say("The same flips, against models that the attacker never saw, trained with the default settings: the same architecture " +
-		"on the clean graph, then on the edited graph (poisoning), and the other architectures on the clean graph.")
+	a.say("The same flips, against models that the attacker never saw, trained with the default settings: " +
+		"the same architecture on the clean graph, then on the edited graph (poisoning), " +
+		"and the other architectures on the clean graph.")
 	a.table(t.Pivot(tidy.By{"attack"}, tidy.By{"victim"}, "harm"), fmt.Sprintf(
 		"The %s, in %%, with each attack at its largest budget. The other models give the mean ± deviation over %d seeds.",
 		a.harmName(), attack.DefaultVictims))
+	a.nameUseless(victims, classes)
+	return nil
+}
+
+// nameUseless warns of the victims that would pass as robust, given their classes on the clean graph.
+func (a *auditor) nameUseless(victims []victim, classes [][]int) {
+	var useless []string
+	for i, v := range victims {
+		verdict := gnn.Score(classes[i], a.graph, gnn.Judged(a.graph)).Verdict()
+		if verdict != "" && !slices.Contains(useless, v.name) {
+			useless = append(useless, v.name)
+		}
+	}
 	if useless != nil {
 		a.say("No better than the majority class on the clean graph, from one seed or more: %s.", strings.Join(useless, "; "))
 	}
-	return nil
 }

@@ -82,8 +82,9 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		}
 		for _, run := range j.Runs {
 			for k, f := range run.Curve.Fidelities {
-				t.Add(data.Name, c.Model.name, labels[i], run.Seed, run.Nodes, sparsities[k], f.Plus, f.Minus, f.Characterisation(),
-					run.Curve.Area(), j.Stability[k], run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, gnn.Name(e))
+				t.Add(data.Name, c.Model.name, labels[i], run.Seed, run.Nodes, sparsities[k],
+					f.Plus, f.Minus, f.Characterisation(), run.Curve.Area(), j.Stability[k],
+					run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, gnn.Name(e))
 			}
 		}
 	}
@@ -110,7 +111,8 @@ func (c Comparison) judge(e explain.Explainer, sparsities []float64) *step[judge
 		runs[i] = first.Seed(int(c.Model.seed) + i)
 		keys[i] = runs[i].masks.key
 	}
-	return modelStep(c.Model, "Judging "+first.name.name+" for", c.Model.seed, keyOf("pkg/explain", []any{sparsities, c.Motifs}, keys...),
+	options := keyOf("pkg/explain", []any{sparsities, c.Motifs}, keys...)
+	return modelStep(c.Model, "Judging "+gnn.Name(e)+" for", c.Model.seed, options,
 		func(ctx context.Context, b *gnn.Binding, job device.Job) (judgement, error) {
 			return c.measure(ctx, b, runs, sparsities, job)
 		})

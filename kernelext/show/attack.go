@@ -10,6 +10,17 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
+// The columns of a sweep that Attack shows: circumstances where they differ
+// between the attacks, and measures where any attack has them.
+var (
+	circumstances = []string{
+		"data", "model", "victim", "explainer", "targets", "labels", "limits", "evaluation", "seed", "backend",
+	}
+	measures = []string{
+		"important", "insertions", "deletions", "flips", "flips %", "EDR %", "gamma", "clean MCR", "MCR", "changed %",
+	}
+)
+
 // Attack shows attacks' flips and damage, and then how they were scored. If a
 // model is no better than the majority class, that is said first.
 func Attack(outcomes ...lab.Outcome) Shown {
@@ -18,18 +29,19 @@ func Attack(outcomes ...lab.Outcome) Shown {
 		runs.Add(o)
 	}
 	t := runs.Table()
-	for _, useless := range t.Filter(func(r tidy.Row) bool { return r.Text("verdict") != "" }).GroupBy("victim", "data", "verdict") {
+	judged := t.Filter(func(r tidy.Row) bool { return r.Text("verdict") != "" })
+	for _, useless := range judged.GroupBy("victim", "data", "verdict") {
 		Text("%s on %s. %s Little damage to it is no sign of robustness.", useless.Key...)
 	}
 	columns, shared := []string{"attack"}, []string(nil)
-	for _, name := range []string{"data", "model", "victim", "explainer", "targets", "labels", "limits", "evaluation", "seed", "backend"} {
+	for _, name := range circumstances {
 		if values := t.GroupBy(name); len(values) > 1 {
 			columns = append(columns, name)
 		} else {
 			shared = append(shared, name+": "+tidy.Format(values[0].Key[0]))
 		}
 	}
-	for _, name := range []string{"important", "insertions", "deletions", "flips", "flips %", "EDR %", "gamma", "clean MCR", "MCR", "changed %"} {
+	for _, name := range measures {
 		if len(t.Floats(name)) > 0 {
 			columns = append(columns, name)
 		}
@@ -47,7 +59,8 @@ func attackCaption(t *tidy.Table) string {
 			"and the share of them whose predicted class changed."
 	}
 	if victims := slices.Max(t.Floats("victims")); victims > 1 {
-		caption += fmt.Sprintf(" Poisoning gives the mean ± deviation over up to %g victims, from seeds that the attacker never saw.", victims)
+		caption += fmt.Sprintf(" Poisoning gives the mean ± deviation over up to %g victims, "+
+			"from seeds that the attacker never saw.", victims)
 	}
 	return caption
 }

@@ -62,7 +62,8 @@ func (t Threat) check(g *graphs.Graph) error {
 	case len(t.Targets) == 0:
 		return errors.New("attack: there is no target: give targets, or a graph with test nodes")
 	case t.Labels == gnn.TrueLabels && !slices.ContainsFunc(t.Targets, labelled):
-		return errors.New("attack: no target has a true label: use the predicted labels (gnn.PredictedLabels, or --labels predicted)")
+		return errors.New("attack: no target has a true label: " +
+			"use the predicted labels (gnn.PredictedLabels, or --labels predicted)")
 	}
 	return nil
 }

@@ -105,7 +105,8 @@ func (r *Result) Against(g *graphs.Graph, name string, victims []VictimClasses) 
 		if len(v.Clean) != g.NumNodes() || len(v.Edited) != g.NumNodes() {
 			return nil, fmt.Errorf("attack: the victim %s must give a class to each of the %d nodes", name, g.NumNodes())
 		}
-		d := newDamage(gnn.Score(v.Clean, g, r.Targets), gnn.Score(v.Edited, g, r.Targets), Changed(v.Clean, v.Edited, r.Targets))
+		clean, edited := gnn.Score(v.Clean, g, r.Targets), gnn.Score(v.Edited, g, r.Targets)
+		d := newDamage(clean, edited, Changed(v.Clean, v.Edited, r.Targets))
 		poisoned.Victims = append(poisoned.Victims, VictimDamage{Seed: v.Seed, Damage: d})
 		before, after, changed = append(before, d.CleanScores), append(after, d.Scores), append(changed, d.Changed)
 		judged = append(judged, gnn.Score(v.Clean, g, gnn.Judged(g)))

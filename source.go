@@ -19,9 +19,13 @@ import (
 // Module is the library's import path.
 const Module = "github.com/gnnprobe/gnnprobe"
 
+// Version is the release that this source is, or leads up to. CHANGELOG.md has the same.
+const Version = "0.1.0"
+
 // Source is the part of the module that a notebook can import.
 //
-//go:embed go.mod go.sum source.go datasets/*.go internal/*/*.go pkg/*/*.go pkg/*/*.safetensors kernelext/*/*.go kernelext/internal/*/*.go
+//go:embed go.mod go.sum source.go datasets/*.go internal/*/*.go pkg/*/*.go pkg/*/*.safetensors
+//go:embed kernelext/*/*.go kernelext/*/*.py kernelext/internal/*/*.go
 var Source embed.FS
 
 var ownImport = regexp.MustCompile(`"` + Module + `/([\w/]+)"`)

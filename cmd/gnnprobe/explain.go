@@ -21,9 +21,6 @@ type explainCommand struct {
 }
 
 func (c explainCommand) Run(a *app) error {
-	if err := checkOutput(c.Out, c.Weights); err != nil {
-		return err
-	}
 	if err := c.checkFlags(); err != nil {
 		return err
 	}

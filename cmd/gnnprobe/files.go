@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 )
 
 // readFile puts the file's name into any error.
@@ -33,12 +31,4 @@ func checkOutput(out string, inputs ...string) error {
 		}
 	}
 	return nil
-}
-
-// save writes a result, if it was asked for.
-func save(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	return atomicfile.Write(path, write)
 }

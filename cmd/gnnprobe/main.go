@@ -12,10 +12,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
@@ -24,6 +22,7 @@ import (
 
 type commands struct {
 	commonFlags
+	Version versionFlag `help:"Print the version."`
 
 	Info     infoCommand    `cmd:"" help:"Count a graph's nodes, edges and classes."`
 	Train    trainCommand   `cmd:"" help:"Train a model, and save its weights."`
@@ -86,6 +85,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%w; see gnnprobe --help", err)
 	}
+	if err := checkOut(chosen); err != nil {
+		return err
+	}
 	err = chosen.Run(&app{c.commonFlags, ctx, stdout, stderr})
 	if errors.Is(err, gnn.ErrNoScaling) {
 		err = fmt.Errorf("%w: give --features raw or --features normalized", err)
@@ -95,11 +97,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 
 // lab opens the backend at once: a stored result must not hide that it is missing.
 func (a *app) lab() (*lab.Lab, error) {
-	config := lab.Config{Backend: a.Backend, Progress: a.progress}
+	config := lab.Config{Backend: a.Backend, Progress: a.progress, Warn: a.warn}
 	if !a.NoCache {
 		var err error
 		if config.Store, err = store.Default(); err != nil {
-			return nil, err
+			a.warn(err)
 		}
 	}
 	l := lab.New(config)
@@ -107,27 +109,7 @@ func (a *app) lab() (*lab.Lab, error) {
 	return l, err
 }
 
-// progress draws a bar on standard error, once the work has taken a second.
-func (a *app) progress(label string) (report func(done, total int), finish func()) {
-	var bar *progressbar.ProgressBar
-	start := time.Now()
-	report = func(done, total int) {
-		if time.Since(start) < time.Second {
-			return
-		}
-		if bar == nil {
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(label),
-				progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		bar.ChangeMax(total)
-		_ = bar.Set(done) // a bar that cannot be drawn must not stop the work
-	}
-	return report, func() {
-		if bar != nil {
-			_ = bar.Finish()
-		}
-	}
-}
+func (a *app) warn(err error) { fmt.Fprintln(a.stderr, "gnnprobe: warning:", err) }
 
 // field is one line of a result.
 type field struct {

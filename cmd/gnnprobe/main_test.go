@@ -103,7 +103,6 @@ func TestMistakesNameTheirCauseAndWriteNothing(t *testing.T) {
 	} {
 		fx.Fails(t, run(t.Context(), strings.Fields(line+" --out result"), io.Discard, io.Discard), cause)
 	}
-	fx.Fails(t, run(t.Context(), strings.Fields("predict"+onModel+"--out ./w.safetensors"), io.Discard, io.Discard), "overwrite")
 	if _, err := os.Stat("result"); err == nil {
 		t.Error("a failed command wrote its output")
 	}

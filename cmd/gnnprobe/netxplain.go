@@ -44,7 +44,7 @@ func (c netxplainTrainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.load(a, scenarioRule{seed: a.Seed + heldApart}, c.Routenet)
+	n, err := c.load(a, scenarioRule{seed: a.Seed + heldApart})
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (c netxplainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.load(a, scenarioRule{seed: a.Seed}, c.Weights, c.Routenet)
+	n, err := c.load(a, scenarioRule{seed: a.Seed})
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (c netxplainEvalCommand) Run(a *app) error {
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	n, err := c.load(a, scenarioRule{seed: a.Seed}, c.Weights, c.Routenet)
+	n, err := c.load(a, scenarioRule{seed: a.Seed})
 	if err != nil {
 		return err
 	}

@@ -19,9 +19,6 @@ type predictCommand struct {
 }
 
 func (c predictCommand) Run(a *app) error {
-	if err := checkOutput(c.Out, c.Weights, c.Flips); err != nil {
-		return err
-	}
 	model, b, err := c.load(a)
 	if err != nil {
 		return err

@@ -76,7 +76,7 @@ func (c routenetEvalCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.load(a, scenarioRule{a.Seed, true}, c.Weights)
+	n, err := c.load(a, scenarioRule{a.Seed, true})
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ type scenarioRule struct {
 // to the other commands.
 const heldApart = 1 << 32
 
-func (f sampleFlags) load(a *app, rule scenarioRule, inputs ...string) (n networks, err error) {
+func (f sampleFlags) load(a *app, rule scenarioRule) (n networks, err error) {
 	switch {
 	case (f.Topology == "") != (f.Traffic == "") || f.Routing != "" && f.Topology == "":
 		return n, errors.New("--topology and --traffic go together, and --routing with them")
@@ -51,9 +51,6 @@ func (f sampleFlags) load(a *app, rule scenarioRule, inputs ...string) (n networ
 		return n, errors.New("give --samples, --simulate, or --topology and --traffic")
 	}
 	if n.lab, err = a.lab(); err != nil {
-		return n, err
-	}
-	if err := checkOutput(f.Out, append(inputs, f.Samples, f.Topology, f.Traffic, f.Routing)...); err != nil {
 		return n, err
 	}
 	if n.job, err = n.lab.Job(uint64(a.Seed)); err == nil && f.Samples != "" {

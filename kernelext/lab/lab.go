@@ -16,7 +16,6 @@
 package lab
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 
@@ -33,6 +32,9 @@ type Config struct {
 	Store *store.Store
 	// Progress, if not nil, starts a progress bar for a step.
 	Progress func(label string) (report func(done, total int), finish func())
+	// Warn, if not nil, is told once that the store cannot be written to. The
+	// steps then run without it.
+	Warn func(error)
 }
 
 // Lab runs steps. A notebook uses the one behind Dataset and Graph.
@@ -44,6 +46,7 @@ type Lab struct {
 	// cutShort is set once an interrupted step has given its best so far. Anything
 	// later may be made from that, so nothing more is stored.
 	cutShort atomic.Bool
+	warned   sync.Once
 }
 
 // New returns a lab. The backend is opened when a step first needs it.
@@ -55,7 +58,7 @@ func New(c Config) *Lab {
 // Default returns the lab of a notebook, which takes its store from
 // GNNPROBE_CACHE and its backend from GNNPROBE_BACKEND.
 var Default = sync.OnceValue(func() *Lab {
-	return New(Config{Store: Must(store.Default()), Progress: cell.Progress})
+	return New(Config{Store: Must(store.Default()), Progress: cell.Progress, Warn: cell.Warn})
 })
 
 // Job is Lab.Job in the default lab.
@@ -78,27 +81,3 @@ func Stored() []store.Entry { return Must(Default().config.Store.List()) }
 
 // Clear empties the default store.
 func Clear() { cell.Must(Default().config.Store.Clear()) }
-
-// Each calls load for 0 to n-1 on all the workers. The steps that it loads with
-// the context that it is given share one progress bar.
-func (l *Lab) Each(ctx context.Context, label string, n int, load func(ctx context.Context, i int) error) error {
-	d, err := l.device()
-	if err != nil {
-		return err
-	}
-	report, finish := l.progress(ctx, label)
-	defer finish()
-	if n > 1 {
-		ctx = context.WithValue(ctx, quiet{}, true)
-	}
-	// Neighbours in the list tend to wait for the same model, so the workers
-	// take from parts of it that are far apart.
-	workers := d.Workers()
-	part := (n + workers - 1) / workers
-	return device.Job{Device: d, Progress: func(done, _ int) { report(min(done, n), n) }}.Each(ctx, part*workers, func(turn int) error {
-		if i := turn%workers*part + turn/workers; i < n {
-			return load(ctx, i)
-		}
-		return nil
-	})
-}

@@ -87,8 +87,12 @@ func (s *step[T]) throughStore(ctx context.Context, disk *store.Store, key store
 		return value, seconds, nil
 	}
 	unlock, err := disk.Lock(ctx, key)
-	if err != nil {
+	if ctx.Err() != nil && err != nil {
 		return value, 0, err
+	}
+	if err != nil {
+		s.lab.warnOfStore(err)
+		return s.compute(ctx)
 	}
 	defer unlock()
 	if value, seconds, found = read[T](disk, key); found { // another process had the lock, and has finished
@@ -97,7 +101,17 @@ func (s *step[T]) throughStore(ctx context.Context, disk *store.Store, key store
 	if value, seconds, err = s.compute(ctx); err != nil || s.lab.cutShort.Load() {
 		return value, seconds, err
 	}
-	return value, seconds, write(disk, key, fmt.Sprintf("%s, seed %d", s.label, s.seed), seconds, value)
+	if err := write(disk, key, fmt.Sprintf("%s, seed %d", s.label, s.seed), seconds, value); err != nil {
+		s.lab.warnOfStore(err)
+	}
+	return value, seconds, nil
+}
+
+// warnOfStore is no error, since a cache that fails must not cost the result.
+func (l *Lab) warnOfStore(err error) {
+	if l.config.Warn != nil {
+		l.warned.Do(func() { l.config.Warn(fmt.Errorf("results are not being kept: %w", err)) })
+	}
 }
 
 func read[T any](disk *store.Store, key store.Key) (value T, seconds float64, found bool) {
@@ -134,14 +148,4 @@ func (s *step[T]) compute(ctx context.Context) (value T, seconds float64, _ erro
 		err = fmt.Errorf("%s: %w", s.label, err)
 	}
 	return value, time.Since(start).Seconds(), err
-}
-
-// quiet marks a context whose steps are counted by one bar further up.
-type quiet struct{}
-
-func (l *Lab) progress(ctx context.Context, label string) (report func(done, total int), finish func()) {
-	if l.config.Progress == nil || ctx.Value(quiet{}) != nil {
-		return func(int, int) {}, func() {}
-	}
-	return l.config.Progress(label)
 }

@@ -4,6 +4,7 @@ package cell
 import (
 	"fmt"
 	"html"
+	"os"
 	"time"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -37,6 +38,9 @@ func Must(err error) {
 	}
 }
 
+// Warn shows a problem that need not stop the work.
+func Warn(err error) { fmt.Fprintln(os.Stderr, "Warning:", err) }
+
 // Progress returns a progress bar. It appears only for work that takes a
 // moment, and finish removes it, so a cell's output is the same whether or not
 // its steps were stored.
@@ -63,7 +67,7 @@ func Progress(label string) (report func(done, total int), finish func()) {
 
 // Bar returns the markup of a progress bar.
 func Bar(label string, done, total int, elapsed time.Duration) string {
-	return fmt.Sprintf(`<div>%s: %d of %d, %v<div style="width:24em;height:6px;background:#ddd">`+
-		`<div style="width:%d%%;height:6px;background:#0072b2"></div></div></div>`,
-		html.EscapeString(label), done, total, elapsed.Round(time.Second), 100*done/max(total, 1))
+	return fmt.Sprintf(`<div>%s: %d%%, %v<div style="width:24em;height:6px;background:#ddd">`+
+		`<div style="width:%[2]d%%;height:6px;background:#0072b2"></div></div></div>`,
+		html.EscapeString(label), 100*done/max(total, 1), elapsed.Round(time.Second))
 }

@@ -81,7 +81,7 @@ func examineBackends(a *app) []finding {
 
 func examineNotebooks(ctx context.Context) []finding {
 	version, err := kernel.GoVersion(ctx)
-	findings := []finding{examine("Go", version, err, missing, "cells are compiled: install Go 1.21 or later from https://go.dev/dl, and it fetches the version needed")}
+	findings := []finding{examine("Go", version, err, missing, "install it; only notebooks need it")}
 	for _, use := range []struct {
 		app     kernel.App
 		command string
@@ -91,7 +91,11 @@ func examineNotebooks(ctx context.Context) []finding {
 			fmt.Sprintf(`"gnnprobe %s" installs a private one, with micromamba, conda or Python`, use.command)))
 	}
 	spec, err := kernel.Installed(kernel.Name)
-	return append(findings, examine("kernel", "cells use the source in "+spec.Source, err, missing, `run "gnnprobe kernel install"`))
+	gopls, noGopls := spec.Gopls()
+	const install = `run "gnnprobe kernel install"`
+	return append(findings,
+		examine("kernel", "cells use the source in "+spec.Source, err, missing, install),
+		examine("completion", gopls, noGopls, missing, install))
 }
 
 func examineData() (findings []finding) {

@@ -50,9 +50,6 @@ type reportCommand struct {
 }
 
 func (c reportCommand) Run(a *app) error {
-	if err := checkOutput(c.Out, c.Notebook); err != nil {
-		return err
-	}
 	if a.Seed != 0 {
 		return errors.New("a notebook chooses its own seeds: change its knob with --set")
 	}
@@ -77,7 +74,7 @@ type labCommand struct {
 
 func (c labCommand) Run(a *app) error {
 	// JupyterLab gets the terminal's interrupt itself, and asks before it stops.
-	cmd, err := kernel.Lab.Command(context.WithoutCancel(a.ctx), a.stderr, c.Arguments...)
+	cmd, err := kernel.LabCommand(context.WithoutCancel(a.ctx), a.stderr, c.Arguments...)
 	if err != nil {
 		return err
 	}

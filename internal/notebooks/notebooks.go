@@ -3,7 +3,6 @@
 package notebooks
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,13 +28,11 @@ func Write(dir string) (written, kept []string, _ error) {
 			return nil
 		}
 		written = append(written, name)
-		return atomicfile.Write(path, func(w io.Writer) error {
-			content, err := fs.ReadFile(files, name)
-			if err == nil {
-				_, err = w.Write(content)
-			}
+		content, err := fs.ReadFile(files, name)
+		if err != nil {
 			return err
-		})
+		}
+		return atomicfile.WriteBytes(path, content)
 	})
 	return written, kept, err
 }

@@ -1,7 +1,6 @@
 package notebooks_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,14 +9,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
-
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/chromedp"
 
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/jupyter"
 	"github.com/gnnprobe/gnnprobe/internal/notebooks"
 	"github.com/gnnprobe/gnnprobe/kernelext/kernel"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
@@ -87,15 +82,24 @@ func TestThroughARealKernel(t *testing.T) {
 			t.Error("a report was written")
 		}
 	})
+	t.Run("a cell that does not compile", func(t *testing.T) {
+		t.Chdir(t.TempDir())
+		writeNotebook("typo.ipynb", `var data = lab.Dataset("demo")`, "%%\nshow.Dta(data)")
+		_, err := report(t, "typo.ipynb", nil)
+		if want := "kernel: typo.ipynb failed: code cell 2: Line 2: undefined: show.Dta; did you mean Data?"; fmt.Sprint(err) != want {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("in a live kernel", testALiveKernel)
+	t.Run("in JupyterLab", testJupyterLab)
 	t.Run("the examples in the docs", func(t *testing.T) {
 		fx.Planetoid(t, "cora")
 		t.Chdir(t.TempDir())
-		var cells []map[string]any
+		var cells []string
 		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(fx.Must(os.ReadFile(fx.Path("docs/notebooks.md"))), -1) {
-			cells = append(cells, map[string]any{"cell_type": "code", "source": string(block[1]), "metadata": map[string]any{}, "outputs": []any{}, "execution_count": nil})
+			cells = append(cells, string(block[1]))
 		}
-		notebook := map[string]any{"cells": cells, "metadata": map[string]any{}, "nbformat": 4, "nbformat_minor": 4}
-		fx.Must(0, os.WriteFile("docs.ipynb", fx.Must(json.Marshal(notebook)), 0o600))
+		writeNotebook("docs.ipynb", cells...)
 		inspect(t, fx.Must(report(t, "docs.ipynb", nil)), 3, "provenance")
 		fx.Must(os.Stat("gamma.pdf"))
 	})
@@ -144,46 +148,23 @@ func TestFromAReleaseArchive(t *testing.T) {
 	}
 }
 
+// writeNotebook saves cells of code, or of Markdown where they start with #.
+func writeNotebook(path string, sources ...string) {
+	var cells []jupyter.Fields
+	for _, source := range sources {
+		cell := jupyter.Fields{"cell_type": "markdown", "source": source, "metadata": jupyter.Fields{}}
+		if !strings.HasPrefix(source, "#") {
+			cell["cell_type"], cell["outputs"], cell["execution_count"] = "code", []any{}, nil
+		}
+		cells = append(cells, cell)
+	}
+	metadata := jupyter.Fields{"kernelspec": jupyter.Fields{"name": kernel.Name, "display_name": "Go"}}
+	notebook := jupyter.Fields{"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+	fx.Must(0, os.WriteFile(path, fx.Must(json.Marshal(notebook)), 0o600))
+}
+
 func needJupyter(t *testing.T) {
 	if os.Getenv("GNNPROBE_NOTEBOOKS") == "" {
 		t.Skip("skipped: running the notebooks needs Jupyter, Chromium and GNNPROBE_NOTEBOOKS=1")
-	}
-}
-
-// inspect opens a report in Chromium, where no host name resolves.
-func inspect(t *testing.T, page string, figures int, texts ...string) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer stop()
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	defer closeBrowser()
-	var requests sync.Map
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
-		if sent, is := event.(*network.EventRequestWillBeSent); is && !strings.HasPrefix(sent.Request.URL, "data:") {
-			requests.Store(sent.Request.URL, true)
-		}
-	}))
-	defer closeTab()
-
-	fx.Must(0, chromedp.Do(ctx, chromedp.Navigate("file://"+page)))
-	widths := fx.Must(chromedp.Run(ctx, chromedp.Evaluate[[]int](`[...document.images].map(image => image.naturalWidth)`)))
-	if len(widths) != figures || slices.Contains(widths, 0) {
-		t.Errorf("the images have widths %v, want %d that are whole", widths, figures)
-	}
-	shown := fx.Must(chromedp.Run(ctx, chromedp.Evaluate[string](`document.body.innerText`)))
-	for _, text := range texts {
-		if !strings.Contains(shown, text) {
-			t.Errorf("the page lacks %q", text)
-		}
-	}
-	if tex := regexp.MustCompile(`\$|\\[a-z]+\{`).FindString(shown); tex != "" {
-		t.Errorf("the page shows TeX that is not typeset: %s", tex)
-	}
-	if _, seen := requests.LoadAndDelete("file://" + page); !seen {
-		t.Error("the request for the page itself went unseen")
-	}
-	for url := range requests.Range {
-		t.Errorf("the page asked for %s", url)
 	}
 }

@@ -15,15 +15,17 @@ func HasNVIDIAGPU(ctx context.Context) bool {
 	return err == nil && strings.Contains(list, "GPU")
 }
 
-// prepareXLA checks the backend in a program that is built as cells will be, so
-// that a kernel is registered only if it works.
-func (in Installer) prepareXLA(ctx context.Context) error {
+// registerGPU first checks the backend in a program that is built as cells will
+// be, so that a kernel is registered only if it works.
+func (in Installer) registerGPU(ctx context.Context, tools toolchain, backend string) (Spec, error) {
 	const limit = 30 * time.Minute // go-xla's download has no time-out of its own
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	logf(in.Log, "Checking %s, and fetching its plugin if it is missing", in.Backend)
-	cmd := goCommand(ctx, in.Source, cellEnv(in.Backend), "run", "./internal/xlasetup")
+	logf(in.Log, "Checking %s, and fetching its plugin if it is missing", backend)
+	cmd := tools.command(limited, backend, "run", "./internal/xlasetup")
 	cmd.WaitDelay = time.Second
-	_, err := output(cmd)
-	return err
+	if _, err := output(cmd); err != nil {
+		return Spec{}, err
+	}
+	return in.register(ctx, tools, GPUName, backend)
 }

@@ -8,13 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -28,7 +24,7 @@ const (
 
 // Parts of a kernel's specification that Installed reads back.
 const (
-	sourceFlag    = "-go_work="
+	sourceFlag    = "-source="
 	inheritedPath = string(filepath.ListSeparator) + "${PATH}"
 )
 
@@ -41,7 +37,7 @@ type Installer struct {
 	// Backend, if set, adds the GPU kernel with that backend. The default is
 	// xla:cuda where there is an NVIDIA GPU.
 	Backend string
-	// Log gets a line for each stage.
+	// Log gets a line for each stage, and the warnings.
 	Log io.Writer
 }
 
@@ -53,93 +49,90 @@ type Spec struct {
 	Backend string `json:"backend"`
 }
 
-// Install builds GoNB and goimports, and registers the CPU kernel and any GPU
-// kernel for this user. If the second fails, the first stays and is returned.
+// Install registers the CPU kernel and any GPU kernel for this user. A GPU that
+// cannot be set up is a warning, unless Backend asked for it; either way the
+// CPU kernel stays and is returned.
 func (in Installer) Install(ctx context.Context) (specs []Spec, err error) {
 	if in.Source, err = findSource(in.Source); err != nil {
 		return nil, err
 	}
-	goroot, err := output(goCommand(ctx, in.Source, nil, "env", "GOROOT"))
-	if err != nil {
-		return nil, fmt.Errorf("kernel: cells are compiled, so Go must be installed (https://go.dev/dl): %w", err)
-	}
-	cpu, err := in.register(ctx, Name, "Go (gnnprobe)", device.Go, goroot)
+	tools, err := findToolchain(ctx, in.Source)
 	if err != nil {
 		return nil, err
 	}
-	if in.Backend == "" && HasNVIDIAGPU(ctx) {
-		in.Backend = device.XLACUDA
+	// Cells run offline, and gopls reads every package, the tests' too.
+	logf(in.Log, "Fetching the modules")
+	if err := tools.run(ctx, device.Go, "mod", "download"); err != nil {
+		return nil, err
 	}
-	if in.Backend == "" || in.Backend == device.Go {
+	cpu, err := in.register(ctx, tools, Name, device.Go)
+	if err != nil {
+		return nil, err
+	}
+	backend := in.Backend
+	if backend == "" && HasNVIDIAGPU(ctx) {
+		backend = device.XLACUDA
+	}
+	if backend == "" || backend == device.Go {
 		return []Spec{cpu}, nil
 	}
-	var gpu Spec
-	if err = in.prepareXLA(ctx); err == nil {
-		gpu, err = in.register(ctx, GPUName, "Go (gnnprobe, "+in.Backend+")", in.Backend, goroot)
+	gpu, err := in.registerGPU(ctx, tools, backend)
+	switch {
+	case err == nil:
+		return []Spec{cpu, gpu}, nil
+	case in.Backend != "" || ctx.Err() != nil:
+		return []Spec{cpu}, fmt.Errorf("kernel: the CPU kernel is installed, but not the one for %s: %w", backend, err)
 	}
-	if err != nil {
-		return []Spec{cpu}, fmt.Errorf("kernel: the CPU kernel is installed, but not the one for %s (--backend go skips it): %w", in.Backend, err)
-	}
-	return []Spec{cpu, gpu}, nil
+	logf(in.Log, "Warning: the GPU could not be set up, so only the CPU kernel is installed (--backend go skips the try): %v", err)
+	return []Spec{cpu}, nil
 }
 
-func (in Installer) register(ctx context.Context, name, title, backend, goroot string) (Spec, error) {
+func (in Installer) register(ctx context.Context, tools toolchain, name, backend string) (Spec, error) {
 	data, err := jupyterData()
 	if err != nil {
 		return Spec{}, err
 	}
-	spec := Spec{name, filepath.Join(data, "kernels", name), in.Source, backend}
-	env := cellEnv(backend)
-	logf(in.Log, "Building the kernel %s, and the library for its cells", name)
-	if _, err := output(goCommand(ctx, in.Source, nil, "build", "-ldflags=-s", "-o", spec.Dir+string(filepath.Separator), "tool")); err != nil {
+	spec := Spec{Name: name, Dir: filepath.Join(data, "kernels", name), Source: in.Source, Backend: backend}
+	logf(in.Log, "Building the kernel %s and the library, which takes a few minutes the first time", name)
+	if err := tools.run(ctx, device.Go, "build", "-o", spec.Dir+string(filepath.Separator), "tool", "./internal/relay"); err != nil {
 		return spec, err
 	}
-	if _, err := output(goCommand(ctx, in.Source, env, "build", "./kernelext/...")); err != nil {
+	if err := tools.run(ctx, backend, "build", "./kernelext/..."); err != nil {
 		return spec, err
 	}
-	// GoNB runs "go get" before each cell, which must not wait for a network.
-	env["GOPROXY"], env["GOTOOLCHAIN"] = "off", "local"
-	env["PATH"] = spec.Dir + string(filepath.ListSeparator) + filepath.Join(goroot, "bin") + inheritedPath
-	return spec, atomicfile.Write(filepath.Join(spec.Dir, "kernel.json"), func(w io.Writer) error {
-		out := json.NewEncoder(w)
-		out.SetIndent("", "  ")
-		return out.Encode(map[string]any{
-			"argv":         []string{filepath.Join(spec.Dir, "gonb"), "--kernel", "{connection_file}", sourceFlag + in.Source},
-			"display_name": title, "language": "go", "interrupt_mode": "message", "env": env,
-		})
-	})
-}
-
-// cellEnv is how cells are built. Linking is most of a cell's time, so symbols
-// are stripped, and XLA is linked only where it is used.
-func cellEnv(backend string) map[string]string {
-	env := map[string]string{"GOEXPERIMENT": "simd", "GOFLAGS": "-ldflags=-s -buildvcs=false", "CGO_ENABLED": "0", device.Env: backend}
-	if backend != device.Go {
-		env["GOFLAGS"], env["CGO_ENABLED"] = env["GOFLAGS"]+" -tags=xla", "1"
+	logf(in.Log, "Building gopls, for completion and help")
+	if err := tools.installGopls(ctx, filepath.Join(spec.Dir, goplsDir)); err != nil {
+		logf(in.Log, "Warning: the kernel will have no completion and help: %v", err)
 	}
-	return env
+	return spec, cmp.Or(ctx.Err(), spec.write(tools))
 }
 
-// goCommand runs the Go that this program was built with, which go fetches if need be.
-func goCommand(ctx context.Context, dir string, env map[string]string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	version, _, _ := strings.Cut(strings.Fields(runtime.Version())[0], "-")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOTOOLCHAIN="+version, "GOWORK=off", "GOEXPERIMENT=simd")
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		cmd.Env = append(cmd.Env, name+"="+env[name])
+// goplsDir keeps gopls off the kernel's PATH, so that a report can run without it.
+const goplsDir = "completion"
+
+// write saves the file by which Jupyter finds and starts the kernel.
+func (s Spec) write(tools toolchain) error {
+	title := "Go (gnnprobe)"
+	if s.Backend != device.Go {
+		title = "Go (gnnprobe, " + s.Backend + ")"
 	}
-	return cmd
-}
-
-// output runs a command, and puts what it complained of into its error.
-func output(cmd *exec.Cmd) (string, error) {
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
-	out, err := cmd.Output()
+	env := cellEnv(s.Backend)
+	env["GOPROXY"], env["GOTOOLCHAIN"] = "off", "local" // so that no cell waits for a network
+	env["PATH"] = s.Dir + string(filepath.ListSeparator) + filepath.Join(tools.root, "bin") + inheritedPath
+	text, err := json.MarshalIndent(map[string]any{
+		"argv": []string{
+			filepath.Join(s.Dir, "relay"), "-kernel", "{connection_file}",
+			"-gopls=" + filepath.Join(s.Dir, goplsDir), sourceFlag + s.Source,
+		},
+		"display_name":   title,
+		"language":       "go",
+		"interrupt_mode": "message",
+		"env":            env,
+	}, "", "  ")
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", strings.Join(cmd.Args[:min(3, len(cmd.Args))], " "), err, strings.TrimSpace(complaints.String()))
+		return err
 	}
-	return strings.TrimSpace(string(out)), nil
+	return atomicfile.WriteBytes(filepath.Join(s.Dir, "kernel.json"), text)
 }
 
 func logf(w io.Writer, format string, args ...any) {

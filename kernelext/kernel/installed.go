@@ -1,10 +1,10 @@
 package kernel
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -30,7 +30,8 @@ func Installed(name string) (Spec, error) {
 		return spec, fmt.Errorf("kernel: the kernel.json in %s is damaged", spec.Dir)
 	}
 	spec.Source, spec.Backend = strings.TrimPrefix(file.Argv[len(file.Argv)-1], sourceFlag), file.Env[device.Env]
-	for _, path := range append(filepath.SplitList(strings.TrimSuffix(file.Env["PATH"], inheritedPath)), file.Argv[0], filepath.Join(spec.Source, "go.mod")) {
+	folders := filepath.SplitList(strings.TrimSuffix(file.Env["PATH"], inheritedPath))
+	for _, path := range append(folders, filepath.Join(spec.Dir, "relay"), filepath.Join(spec.Source, "go.mod")) {
 		if _, err := os.Stat(path); err != nil {
 			return spec, fmt.Errorf("kernel: a part of it is gone: %w", err)
 		}
@@ -38,7 +39,15 @@ func Installed(name string) (Spec, error) {
 	return spec, nil
 }
 
-// GoVersion returns the version of the Go on the PATH. It fetches nothing.
-func GoVersion(ctx context.Context) (string, error) {
-	return output(goCommand(ctx, os.TempDir(), map[string]string{"GOTOOLCHAIN": "local", "GOEXPERIMENT": ""}, "env", "GOVERSION"))
+// kernelFor returns the name of the installed kernel that runs on a backend.
+func kernelFor(backend string) (string, error) {
+	for _, name := range []string{Name, GPUName} {
+		if spec, err := Installed(name); err == nil && spec.Backend == backend {
+			return name, nil
+		}
+	}
+	return "", fmt.Errorf("kernel: no kernel is installed for the backend %q: run gnnprobe kernel install --backend %[1]s", backend)
 }
+
+// Gopls returns the program that gives the kernel's completion and help, if it is there.
+func (s Spec) Gopls() (string, error) { return exec.LookPath(filepath.Join(s.Dir, goplsDir, "gopls")) }

@@ -42,26 +42,49 @@ func code(cell map[string]any) string {
 	return text
 }
 
-// set changes the first line of code of the form "name = value", with or
-// without var or const. The value is a Go expression, or plain text where the
-// old one is a string.
+// set changes the first line of code that gives a variable or a constant its
+// value. The new value is a Go expression, or plain text where the old one is a string.
 func (n *notebook) set(name, value string) error {
-	knob := regexp.MustCompile(`(?m)^(\s*(?:var |const )?` + regexp.QuoteMeta(name) + `\s*= *)("(?:[^"\\\n]|\\.)*"|.*?)(\s*//.*)?$`)
+	const (
+		declaration = `^\s*(?:var |const )?%s(?: +[\w.\[\]*]+)?\s*:?= *` // with or without a type
+		old         = `"(?:[^"\\\n]|\\.)*"|.*?`
+		comment     = `(?:\s*//.*)?$`
+	)
+	knob := regexp.MustCompile(`(?m)` + fmt.Sprintf(declaration, regexp.QuoteMeta(name)) + `(` + old + `)` + comment)
 	for _, cell := range n.Cells {
 		source := code(cell)
 		at := knob.FindStringSubmatchIndex(source)
 		if at == nil {
 			continue
 		}
-		if _, err := strconv.Unquote(source[at[4]:at[5]]); err == nil {
-			value = strconv.Quote(value)
-		} else if _, err := parser.ParseExpr(value); err != nil {
-			return fmt.Errorf("the value %q for %s is not a Go expression", value, name)
+		start, end := at[2], at[3]
+		value, err := inPlaceOf(source[start:end], value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		cell["source"] = source[:at[4]] + value + source[at[5]:]
+		cell["source"] = source[:start] + value + source[end:]
 		return nil
 	}
 	return fmt.Errorf("no cell has a line %q to change", name+" = ...")
+}
+
+// inPlaceOf writes a value so that it has the type of the old one.
+func inPlaceOf(old, value string) (string, error) {
+	if _, err := strconv.Unquote(old); err == nil {
+		return strconv.Quote(value), nil
+	}
+	if _, err := parser.ParseExpr(old); err != nil {
+		return "", errors.New("its value goes on past its line, and can only be changed in the notebook")
+	}
+	if _, err := parser.ParseExpr(value); err != nil {
+		return "", fmt.Errorf("the value %q is not a Go expression", value)
+	}
+	_, oldNotNumber := strconv.ParseFloat(old, 64)
+	_, oldNotWhole := strconv.Atoi(old)
+	if _, notWhole := strconv.Atoi(value); oldNotNumber == nil && oldNotWhole != nil && notWhole == nil {
+		value += ".0" // or else gamma := 4 would be an int
+	}
+	return value, nil
 }
 
 // endWithProvenance adds that cell, unless the notebook has it.

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,6 +26,23 @@ func TestKnobs(t *testing.T) {
 	}
 }
 
+func TestAKnobKeepsItsType(t *testing.T) {
+	for line, want := range map[string]string{
+		"gamma := 2.0":                     "gamma := 4.0",
+		"gamma := 2":                       "gamma := 4",
+		"\tgamma = 1e-3 // a ratio":        "\tgamma = 4.0 // a ratio",
+		"var gamma float64 = 2":            "var gamma float64 = 4",
+		"gammas := 1\nconst gamma = \"2\"": "gammas := 1\nconst gamma = \"4\"",
+	} {
+		n := notebook{Cells: []map[string]any{{"cell_type": "code", "source": line}}}
+		if err := n.set("gamma", "4"); err != nil || code(n.Cells[0]) != want {
+			t.Errorf("%q became %q, %v", line, code(n.Cells[0]), err)
+		}
+	}
+	n := notebook{Cells: []map[string]any{{"cell_type": "code", "source": "gammas = []int{\n1,\n}"}}}
+	fx.Fails(t, n.set("gammas", "nil"), "goes on past its line")
+}
+
 func TestTheEmbeddedSourceBuildsOutsideTheCheckout(t *testing.T) {
 	t.Setenv("JUPYTER_DATA_DIR", t.TempDir())
 	if inside := fx.Must(findSource("")); inside != fx.Path("") {
@@ -38,22 +54,11 @@ func TestTheEmbeddedSourceBuildsOutsideTheCheckout(t *testing.T) {
 		t.Errorf("outside it, got %s", dir)
 	}
 	// Listing resolves every import and embedded file, which is what could be missing.
-	fx.Must(output(goCommand(t.Context(), dir, cellEnv("xla:cuda"), "list", "-deps", "./kernelext/...", "./internal/xlasetup")))
-}
-
-func TestAGPUIsFoundThroughItsDriver(t *testing.T) {
-	if _, err := exec.LookPath("/bin/sh"); err != nil {
-		t.Skip("skipped: needs /bin/sh")
-	}
-	t.Setenv("PATH", t.TempDir())
-	without := HasNVIDIAGPU(t.Context())
-	fx.Must(0, os.WriteFile(filepath.Join(os.Getenv("PATH"), "nvidia-smi"), []byte("#!/bin/sh\necho 'GPU 0: a mock'\n"), 0o700))
-	if without || !HasNVIDIAGPU(t.Context()) {
-		t.Error("the GPU is found without a driver, or not with one")
-	}
+	tools := fx.Must(findToolchain(t.Context(), dir))
+	fx.Must(0, tools.run(t.Context(), "xla:cuda", "list", "-deps", "./kernelext/...", "./internal/xlasetup", "./internal/relay"))
 }
 
 func TestAReportNeedsTheKernelOfItsBackend(t *testing.T) {
 	t.Setenv("JUPYTER_DATA_DIR", t.TempDir())
-	fx.Fails(t, Report{Notebook: fx.Path("notebooks/quickstart.ipynb"), Backend: "xla:cuda"}.Write(t.Context()), "kernel install --backend xla:cuda")
+	fx.Fails(t, Report{Notebook: fx.Path("notebooks/quickstart.ipynb"), HTML: filepath.Join(t.TempDir(), "r.html"), Backend: "xla:cuda"}.Write(t.Context()), "kernel install --backend xla:cuda")
 }

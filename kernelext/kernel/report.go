@@ -10,11 +10,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
+	"github.com/gnnprobe/gnnprobe/internal/jupyter"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
@@ -43,6 +43,9 @@ func (r Report) Write(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("kernel: %s: %w", r.Notebook, err)
 	}
+	if err := r.checkOutputs(); err != nil {
+		return err
+	}
 	name, err := kernelFor(cmp.Or(r.Backend, device.Go))
 	if err != nil {
 		return err
@@ -65,20 +68,28 @@ func (r Report) Write(ctx context.Context) error {
 	if n.Metadata["title"] == nil {
 		n.Metadata["title"] = strings.TrimSuffix(filepath.Base(r.Notebook), ".ipynb")
 	}
-	// GoNB names no lexer, and nbconvert would colour the code as Python.
-	n.Metadata["language_info"] = map[string]any{"name": "go", "pygments_lexer": "go"}
 	page, err := r.nbconvert(ctx, n, "--to=html", "--HTMLExporter.mathjax_url=", "--HTMLExporter.require_js_url=", "--HTMLExporter.mermaid_js_url=")
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(r.HTML, func(w io.Writer) error {
-		_, err := io.WriteString(w, strings.Replace(page, "</head>", wrapCode+"</head>", 1))
-		return err
-	})
+	return atomicfile.WriteBytes(r.HTML, []byte(strings.Replace(page, "</head>", wrapCode+"</head>", 1)))
 }
 
 // wrapCode keeps long lines of Go on the page, where nbconvert would clip them.
 const wrapCode = "<style>.highlight pre { white-space: pre-wrap; tab-size: 4; }</style>"
+
+// checkOutputs comes first, since a notebook may run for an hour.
+func (r Report) checkOutputs() error {
+	if r.Executed != "" {
+		if filepath.Clean(r.Executed) == filepath.Clean(r.HTML) {
+			return fmt.Errorf("kernel: the page and the notebook cannot both be saved as %s", r.HTML)
+		}
+		if err := atomicfile.Check(r.Executed, ".ipynb"); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Check(r.HTML, ".html", ".htm")
+}
 
 func (r Report) prepare() (*notebook, error) {
 	text, err := os.ReadFile(r.Notebook)
@@ -106,9 +117,22 @@ func (n *notebook) encode(w io.Writer) error {
 	return out.Encode(n)
 }
 
-// noise matches terminal colours, the kernel's log and nbconvert's traceback
-// before a cell's own error, and the marks between the pieces of that.
-var noise = regexp.MustCompile(`\x1b\[[0-9;]*m|(?s)^.*CellExecutionError: |\n----- stderr -----\n`)
+// blame turns nbconvert's complaints into the number of the cell that failed, and the kernel's words on it.
+func (n *notebook) blame(err error) error {
+	const rule = "\n------------------\n" // around the cell's code, and after each of its streams
+	complaints := err.Error()
+	_, words, found := strings.CutLast(complaints, rule)
+	number := 0
+	for _, cell := range n.Cells {
+		if cell["cell_type"] != "code" {
+			continue
+		}
+		if number++; found && strings.Contains(complaints, rule+code(cell)+rule) {
+			return fmt.Errorf("code cell %d: %s", number, strings.TrimSpace(words))
+		}
+	}
+	return err
+}
 
 func (r Report) nbconvert(ctx context.Context, n *notebook, args ...string) (string, error) {
 	cmd, err := Nbconvert.Command(ctx, r.Log, append(args, "--stdin", "--stdout", "--log-level=ERROR")...)
@@ -119,27 +143,12 @@ func (r Report) nbconvert(ctx context.Context, n *notebook, args ...string) (str
 	if err := n.encode(&input); err != nil {
 		return "", err
 	}
-	cmd.Dir, cmd.Stdin, cmd.Env = filepath.Dir(r.Notebook), &input, append(cmd.Env, r.Env...)
+	cmd.Dir, cmd.Stdin = filepath.Dir(r.Notebook), &input
+	cmd.Env = slices.Concat(cmd.Env, r.Env, []string{jupyter.UnattendedEnv + "=1"})
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that it stops its kernel
 	out, err := output(cmd)
 	if err != nil {
-		return "", fmt.Errorf("kernel: %s failed: %s", r.Notebook, noise.ReplaceAllString(err.Error(), ""))
+		return "", fmt.Errorf("kernel: %s failed: %w", r.Notebook, cmp.Or(ctx.Err(), n.blame(err)))
 	}
 	return out, nil
-}
-
-// kernelFor returns the name of the installed kernel that runs on a backend.
-func kernelFor(backend string) (string, error) {
-	data, err := jupyterData()
-	if err != nil {
-		return "", err
-	}
-	for _, name := range []string{Name, GPUName} {
-		var spec struct{ Env map[string]string }
-		text, err := os.ReadFile(filepath.Join(data, "kernels", name, "kernel.json"))
-		if err == nil && json.Unmarshal(text, &spec) == nil && spec.Env[device.Env] == backend {
-			return name, nil
-		}
-	}
-	return "", fmt.Errorf("kernel: no kernel is installed for the backend %q: run gnnprobe kernel install --backend %[1]s", backend)
 }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"time"
+
+	"github.com/gnnprobe/gnnprobe/internal/jupyter"
+)
+
+// goplsDelay is how long after its start GoNB connects to gopls. A request
+// before then would hold up the kernel for as long again.
+const goplsDelay = 12500 * time.Millisecond
+
+// assist serves a request for completion or for help.
+func (r *relay) assist(request jupyter.Message) {
+	for time.Since(r.started) < goplsDelay && len(r.waiting) == 0 {
+		r.step(jupyter.Message{}, time.After(goplsDelay-time.Since(r.started)))
+	}
+	r.announce(request, "busy")
+	at, _ := request.Content["cursor_pos"].(float64)
+	d := newDraft(request.Content.Text("code"), int(at))
+	if time.Since(r.started) < goplsDelay {
+		d = draft{} // the user has moved on
+	}
+	var reply jupyter.Fields
+	if request.Kind() == "complete_request" {
+		reply = r.complete(request, d, at)
+	} else {
+		reply = r.inspect(request, d)
+	}
+	r.stopped = false
+	r.finish(request, reply)
+}
+
+func (r *relay) complete(request jupyter.Message, d draft, at float64) jupyter.Fields {
+	reply := jupyter.Fields{"status": "ok", "matches": []any{}, "cursor_start": at, "cursor_end": at, "metadata": jupyter.Fields{}}
+	if d.code == "" {
+		return reply
+	}
+	d = d.runnable()
+	answer := r.askAbout(request, d)
+	if start, found := answer["cursor_start"].(float64); found && answer.Text("status") == "ok" {
+		reply["matches"], reply["cursor_start"] = answer["matches"], at-(float64(d.cursor)-start)
+	}
+	return reply
+}
+
+func (r *relay) inspect(request jupyter.Message, d draft) jupyter.Fields {
+	// GoNB's own search for the name never ends if there is none, as in an empty cell.
+	if d, found := d.onName(); found {
+		for _, attempt := range []draft{d.runnable(), d.cutAfterName().runnable()} {
+			answer := r.askAbout(request, attempt)
+			if data, _ := answer["data"].(map[string]any); jupyter.Fields(data).Text("text/markdown") != "" {
+				return answer
+			}
+		}
+	}
+	return jupyter.Fields{"status": "ok", "found": false, "data": jupyter.Fields{}, "metadata": jupyter.Fields{}}
+}
+
+func (r *relay) askAbout(request jupyter.Message, d draft) jupyter.Fields {
+	content := jupyter.Fields{"code": d.code, "cursor_pos": d.cursor, "detail_level": 0}
+	return r.ask(jupyter.Request(jupyter.Shell, request.Kind(), content), discard)
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gnnprobe/gnnprobe"
+	"github.com/gnnprobe/gnnprobe/internal/jupyter"
+)
+
+// everyday are the standard packages that cells use most.
+var everyday = strings.Fields("cmp context errors fmt log maps math os slices sort strconv strings time")
+
+// importLibrary runs a hidden cell of imports, of which GoNB then keeps those
+// that each cell uses. Left alone, it looks for a package that has every name
+// used, so one misspelt name makes the whole package undefined.
+//
+// It also turns off the "go get" before each cell, which is slow and needs a network.
+func (r *relay) importLibrary() {
+	code := "%noautoget\n"
+	for _, name := range everyday {
+		code += fmt.Sprintf("import %q\n", name)
+	}
+	for _, dir := range packageDirs(r.library) {
+		code += fmt.Sprintf("import %q\n", path.Join(gnnprobe.Module, dir))
+	}
+	request := jupyter.Execute(code)
+	request.Content["silent"], request.Content["store_history"] = true, false
+	r.ask(request, discard)
+}
+
+// packageDirs returns the folders of the library's public packages.
+func packageDirs(library fs.FS) (dirs []string) {
+	for _, pattern := range []string{"datasets", "pkg/*", "kernelext/*"} {
+		found, _ := fs.Glob(library, pattern) // only a bad pattern is an error
+		dirs = append(dirs, found...)
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return path.Base(dir) == "internal" })
+}

@@ -43,10 +43,8 @@ func (d *draft) readEdgeList(text string) (err error) {
 		return err
 	}
 	d.Links = make([]graphs.Link, 0, min(strings.Count(text, "\n")+1, len(text)/8))
-	if err := e.table.Each(e.addRow); err != nil {
-		return err
-	}
-	if err := cmp.Or(e.checkPlaces(), e.findNodes()); err != nil {
+	err = e.table.Each(e.addRow)
+	if err := cmp.Or(e.checkPlaces(), err, e.findNodes()); err != nil { // a doubt explains the errors that it leads to
 		return err
 	}
 	names := columnNames(e.table)
@@ -104,21 +102,22 @@ func (e *edgeList) chooseColumns() error {
 	e.weight = table.Find(t.Header, "weight")
 	var named []int
 	for i, name := range t.Header {
-		if name != "" && i != e.weight {
+		if (name != "" || i > 0) && i != e.weight {
 			named = append(named, i)
 		}
 	}
 	var found bool
 	switch e.ends, found = e.namedEnds(columnNames(t)); {
 	case found:
-	case e.SourceColumn != "" || t.Header != nil && len(named) != 2:
+	case e.SourceColumn != "" || t.Header != nil && (len(named) != 2 || t.Header[named[0]] == ""):
 		return fmt.Errorf("give File.SourceColumn and File.TargetColumn two of %s", listed(columnNames(t)))
 	case t.Header != nil:
 		e.ends = [2]int(named)
 	case t.Width < 2:
 		return errors.New("there are no links: an edge list has two ids on each line")
 	case t.Width > mostByPlace:
-		return fmt.Errorf("there are %d columns and no header: an edge list has two ids on each line, and is not a matrix", t.Width)
+		return fmt.Errorf("there are %d columns and no header: an edge list has two ids on each line, and is not a matrix; "+
+			"if ids hold spaces, put tabs between the ids", t.Width)
 	default:
 		e.ends, e.byPlace = [2]int{0, 1}, true
 	}
@@ -143,10 +142,20 @@ func (e *edgeList) addRow(row []string, line int) error {
 		}
 	}
 	e.link(u, v, weight)
-	if e.byPlace && len(row) > 2 {
-		return e.checkRest(row[2:])
+	if e.byPlace && len(row) > 2 && mayWeighOtherThanOne(row[2]) {
+		e.IgnoredWeights++
 	}
 	return nil
+}
+
+// mayWeighOtherThanOne reads a third column without a name: a number, or the
+// dictionary that NetworkX writes. It may be a time, so a 0 there drops no link.
+func mayWeighOtherThanOne(cell string) bool {
+	if strings.HasPrefix(cell, "{") {
+		_, cell, _ = strings.Cut(cell, "'weight': ")
+		cell, _, _ = strings.Cut(strings.TrimSuffix(cell, "}"), ",")
+	}
+	return cell != "" && (cell[0] != '1' || valueOf(cell) != 1)
 }
 
 // node returns -1 for an id whose links are to be dropped.

@@ -63,7 +63,6 @@ func (n *nodeTable) readFeatures() error {
 
 // addColumn adds nothing for a column that is no feature.
 func (r *featureReader) addColumn(c *column) error {
-	const enoughToTell = 12 // among fewer nodes, a column may follow the labels by chance
 	asked, first := r.features != nil, c.cell(0)
 	if !asked && r.hasHeader && (c.unnamed || bookkeeping.MatchString(table.Key(c.name))) {
 		return nil
@@ -77,23 +76,26 @@ func (r *featureReader) addColumn(c *column) error {
 	if geomGCN || numberList.MatchString(first) && !withThousands.MatchString(first) {
 		return r.addLists(c, strings.Count(first, ",")+1, false)
 	}
-	leaks := !asked && len(r.Classes) > 1 && r.labelled >= max(enoughToTell, 2*len(r.Classes)) && r.restatesLabels(c)
+	// The labels in other words, or a column that pandas' get_dummies made of them.
+	values, isDummy := r.valuesByClass(c), slices.Contains(r.Classes, c.name[strings.LastIndexByte(c.name, '_')+1:])
+	leaks := !asked && r.labelled >= max(enoughToTell, 2*len(r.Classes)) && values > 1 && (values == len(r.Classes) || isDummy)
 	switch {
-	case !isMostlyNumbers(c):
-		if !leaks {
-			r.addCategories(c, asked)
+	case isMostlyNumbers(c):
+		if leaks && !r.Verbatim {
+			return r.doubt("the column %q follows from the labels, and would give them away: give File.IgnoreColumns %[1]q", c.name)
 		}
-		return nil
-	case leaks && !r.Verbatim:
-		return r.doubt("the column %q has one value for each class, and would give the labels away: give File.IgnoreColumns %[1]q", c.name)
+		return r.addNumbers(c)
+	case !leaks:
+		r.addCategories(c, asked)
 	}
-	return r.addNumbers(c)
+	return nil
 }
 
 // isMostlyNumbers counts the cells that were meant as numbers against the words.
 func isMostlyNumbers(c *column) bool {
+	const enough = 100 // numbers, before any word
 	var numbers, words int
-	for row := 0; row < len(c.ends) && 2*max(numbers, words) <= len(c.ends); row++ {
+	for row := 0; row < len(c.ends) && (words > 0 || numbers < enough) && 2*words <= len(c.ends); row++ {
 		if _, ok := parseCell(c.cell(row)); ok || meantAsNumber.MatchString(c.cell(row)) {
 			numbers++
 		} else if !isMissing(c.cell(row)) {
@@ -114,6 +116,9 @@ func (r *featureReader) addNumbers(c *column) error {
 	sum := 0.0
 	for v, line := range r.lines {
 		cell := c.cell(v)
+		if cell == "0" { // most of a bag of words
+			continue
+		}
 		switch x, ok := parseCell(cell); {
 		case ok:
 			r.marks.See(cell, line)
@@ -143,6 +148,9 @@ func (r *featureReader) addNumbers(c *column) error {
 // leaves out names and free text, whose values seldom come twice.
 func (r *featureReader) addCategories(c *column, asked bool) {
 	cells := c.cells()
+	if !asked && len(distinct(cells[:min(len(cells), 5*maxCategories)])) > maxCategories+1 { // spares sorting names
+		return
+	}
 	values := slices.DeleteFunc(distinct(cells), func(value string) bool { return value == "" })
 	if !asked && (len(values) < 2 || len(values) > min(maxCategories, r.Nodes/2)) {
 		return
@@ -168,7 +176,7 @@ func (r *featureReader) addLists(c *column, width int, ofNumbers bool) error {
 			return fmt.Errorf("line %d: the column %q lists %d numbers, but in the first row %d", line, c.name, length, width)
 		}
 		for feature, more := 0, list != "" || !ofNumbers; more; feature++ {
-			for !ofNumbers && strings.HasPrefix(list, zeros) {
+			for !ofNumbers && len(list) >= len(zeros) && list[:len(zeros)] == zeros {
 				feature, list = feature+len(zeros)/2, list[len(zeros):]
 			}
 			var item string

@@ -95,26 +95,16 @@ func (f File) Snapshot() (*Snapshot, error) {
 		if *path == "" {
 			continue
 		}
-		data, err := readBounded(*path)
+		file, err := os.Open(*path)
 		if err != nil {
 			return nil, fmt.Errorf("datasets: %w", err)
 		}
-		s.content[*path] = data
+		defer file.Close()
+		if s.content[*path], err = table.ReadAll(file); err != nil {
+			return nil, fmt.Errorf("datasets: %s: %w", *path, err)
+		}
 	}
 	return s, nil
-}
-
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := table.ReadAll(file)
-	if errors.Is(err, table.ErrTooLarge) {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return data, err
 }
 
 // Checksum returns a SHA-256 of the files' names and content, and of the

@@ -258,7 +258,7 @@ func TestGzipAndItsLimits(t *testing.T) {
 	_, err = load("bomb.gz", gzipped(make([]byte, 1<<20), 300))
 	fx.Fails(t, err, "bomb.gz", "expands to over")
 	_, err = load("line.csv", "1,2\n"+strings.Repeat(",", 17<<20))
-	fx.Fails(t, err, "line.csv: line 2 is over the limit of 16 MB")
+	fx.Fails(t, err, "line.csv: line 2: it is over the limit of 16 MB")
 	_, err = load("books.gexf.gz", whole)
 	fx.Fails(t, err, "books.gexf.gz", "GEXF format is not supported")
 	huge := written(t.TempDir(), "huge.csv", "")

@@ -26,6 +26,7 @@ type column struct {
 }
 
 func (c *column) add(cell string) {
+	c.text.Grow(len(cell)) // which doubles the room, and so copies less than appending
 	c.text.WriteString(cell)
 	c.ends = append(c.ends, uint32(c.text.Len()))
 }
@@ -69,8 +70,10 @@ func (d *draft) readFrame(path, text string) (*frame, error) {
 		}
 	}
 	f := &frame{hasHeader: t.Header != nil, separator: t.Separator}
+	rows := min(strings.Count(text, "\n")+1, len(text)/t.Width)
 	for i, name := range columnNames(t) {
-		f.columns = append(f.columns, &column{name: name, unnamed: t.Header == nil || t.Header[i] == ""})
+		unnamed := t.Header == nil || t.Header[i] == ""
+		f.columns = append(f.columns, &column{name: name, unnamed: unnamed, ends: make([]uint32, 0, rows)})
 	}
 	err = t.Each(func(row []string, line int) error {
 		for i, cell := range row {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -17,6 +16,9 @@ var (
 	idNames    = []string{"id", "node_id", "node"}
 	labelNames = []string{"label", "class"}
 )
+
+// enoughToTell is the fewest nodes on which a column is unlikely to match another by chance.
+const enoughToTell = 12
 
 // chosen returns the name that the user gave, or else the usual ones.
 func chosen(name string, usual []string) []string {
@@ -31,6 +33,8 @@ type nodeTable struct {
 	*draft
 	*frame
 	id *column
+	// mayCountRows is set if the ids could be an index that a program added.
+	mayCountRows bool
 	// free has the columns that have no job yet, and that the user has given none.
 	free     []*column
 	features []*column // those that the user named
@@ -86,6 +90,7 @@ func (n *nodeTable) read(usualLabels []string) error {
 		n.index.add(id)
 	}
 	n.note("ids are in the column %q", n.id.name)
+	n.mayCountRows = n.id.unnamed || len(n.lines) >= enoughToTell && (countsFrom(0, n.index.ids) || countsFrom(1, n.index.ids))
 	if n.index.fromZero() { // each node's number is then its id, as arrays made elsewhere expect
 		n.reorder(n.index.sort())
 	}
@@ -116,7 +121,7 @@ func (n *nodeTable) readLabels(usual []string) error {
 	if err := n.setClasses(candidates[0].cells(), n.lines); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(candidates[1:], func(c *column) bool { return !n.restatesLabels(c) }) {
+	if slices.ContainsFunc(candidates[1:], func(c *column) bool { return n.valuesByClass(c) != len(n.Classes) }) {
 		return fmt.Errorf("the labels could be in any of %s: give File.LabelColumn", listed(namesOf(candidates)))
 	}
 	return nil
@@ -149,80 +154,17 @@ func (n *nodeTable) labelColumns(usual []string) (candidates []*column, err erro
 	return candidates, err
 }
 
-// restatesLabels reports whether a column has one value for each class, and no other.
-func (n *nodeTable) restatesLabels(c *column) bool {
-	valueOf, classOf := map[int]string{}, map[string]int{}
+// valuesByClass counts a column's different values on the labelled nodes. It
+// returns 0 if two nodes of one class have different ones.
+func (n *nodeTable) valuesByClass(c *column) int {
+	values := map[int]string{}
 	for v, class := range n.Labels {
-		if class < 0 {
-			continue
+		if value, seen := values[class]; seen && value != c.cell(v) {
+			return 0
 		}
-		value, classSeen := valueOf[class]
-		_, valueSeen := classOf[c.cell(v)]
-		if classSeen != valueSeen || classSeen && value != c.cell(v) {
-			return false
-		}
-		valueOf[class], classOf[c.cell(v)] = c.cell(v), class
-	}
-	return true
-}
-
-// checkNodesAgainstLinks looks for other readings of the node table, which only the links can rule out.
-func (d *draft) checkNodesAgainstLinks() error {
-	if d.nodeTable == nil || len(d.Links) == 0 {
-		return nil
-	}
-	n, unlinked := d.nodeTable, slices.Repeat([]bool{true}, d.Nodes)
-	for _, l := range d.Links {
-		unlinked[l.U], unlinked[l.V] = false, false
-	}
-	for _, c := range n.columns {
-		key := table.Key(c.name)
-		if d.IDColumn == "" && (n.id.unnamed || strings.HasSuffix(key, "id") || key == "node") && n.couldBeIDs(c, unlinked) {
-			return fmt.Errorf("the links could name the nodes by either column: give File.IDColumn %q or File.IDColumn %q", n.id.name, c.name)
+		if class != graphs.Unlabelled {
+			values[class] = c.cell(v)
 		}
 	}
-	hashtags := slices.ContainsFunc(d.Links, func(l graphs.Link) bool { return table.IsMarked(d.ID(l.U)) || table.IsMarked(d.ID(l.V)) })
-	for v, alone := range unlinked {
-		if !alone {
-			continue
-		}
-		if other := n.otherReading(v, hashtags); other != "" {
-			return d.doubt("line %d could be %s or the node %q, which has no links: remove it", n.lines[v], other, d.ID(v))
-		}
-	}
-	return nil
-}
-
-// couldBeIDs reports whether a column has each linked id once, and some on other rows than the id column.
-func (n *nodeTable) couldBeIDs(c *column, unlinked []bool) bool {
-	covered, moved := slices.Clone(unlinked), false
-	for row := range n.lines {
-		v, found := n.index.match(c.cell(row))
-		if !found || unlinked[v] {
-			continue
-		}
-		if covered[v] {
-			return false
-		}
-		covered[v], moved = true, moved || v != row
-	}
-	return moved && !slices.Contains(covered, false)
-}
-
-var totals = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|average|mean):?$`)
-
-// otherReading returns what else the row of a node without links could be, or "".
-func (n *nodeTable) otherReading(v int, hashtags bool) string {
-	id, last := n.ID(v), n.columns[len(n.columns)-1]
-	switch {
-	case table.IsMarked(id) && !hashtags:
-		return "a comment"
-	case v == n.Nodes-1 && totals.MatchString(id):
-		return "a row of totals"
-	case id == n.id.name && last.cell(v) == last.name:
-		return "a header"
-	case v == 0 && !n.hasHeader && (isWord(id) || id == "0") && !slices.Contains(last.cells()[1:], last.cell(0)):
-		return "a header"
-	}
-	return ""
+	return len(distinct(slices.Collect(maps.Values(values))))
 }

@@ -16,8 +16,8 @@ const train, val, test = 0, 1, 2
 var (
 	partNames = [3]string{"train", "val", "test"}
 	// partName matches the Key of a name such as train, is_test, val_mask or idx_train.
-	partName = regexp.MustCompile(`^(?:is|in|idx|mask)?(?:(train(?:ing)?)|(val|valid|validation|dev)|(test(?:ing)?))` +
-		`(?:masks?|idx|index|indices|ids|nodes|set)?\d*$`)
+	partName = regexp.MustCompile(`^(?:is|in|idx|mask)?(?:(train(?:ing)?)|(val|valid|validation|dev)|(test(?:ing)?|holdout))` +
+		`(?:masks?|idx|index|indices|ids|nodes|set|flag)?\d*$`)
 )
 
 // partOf returns the part of the split that a name stands for, or -1.
@@ -60,7 +60,7 @@ func (n *nodeTable) readSplit() error {
 	for _, c := range n.free {
 		found, err := n.partsIn(c)
 		isMask := partOf(c.name) >= 0
-		named := table.Key(c.name) == "split" || isMask && isMaskName(c.name)
+		named := table.Key(c.name) == "split" || isMask && isMaskName(c.name) || found[train] != nil && found[test] != nil
 		if named && err != nil {
 			return err
 		}
@@ -83,9 +83,11 @@ func (n *nodeTable) readSplit() error {
 		"or give File.FeatureColumns or File.IgnoreColumns", listed(namesOf(used)))
 }
 
-// partsIn reads a column as a mask if it is named for a part, and else as the parts' names.
-func (n *nodeTable) partsIn(c *column) (parts [3][]int, _ error) {
-	mask := partOf(c.name)
+// partsIn reads a column as a mask if it is named for a part, and else as the parts'
+// names. It reads on past a few words that are none.
+func (n *nodeTable) partsIn(c *column) (parts [3][]int, err error) {
+	const patience = 20
+	mask, others := partOf(c.name), 0
 	for v, line := range n.lines {
 		cell := c.cell(v)
 		switch x, isNumber := parseCell(cell); {
@@ -93,13 +95,17 @@ func (n *nodeTable) partsIn(c *column) (parts [3][]int, _ error) {
 			return parts, fmt.Errorf("line %d: %s is %q, not 0, 1, true or false", line, c.name, cell)
 		case mask >= 0 && x == 1:
 			parts[mask] = append(parts[mask], v)
-		case mask < 0 && !isMissing(cell) && !strings.EqualFold(cell, "none"):
-			part := partOf(cell)
-			if part < 0 {
-				return parts, fmt.Errorf("line %d: the split is %q, not train, val, test or empty", line, cell)
-			}
-			parts[part] = append(parts[part], v)
+		case mask >= 0 || isMissing(cell) || strings.EqualFold(cell, "none"):
+		case partOf(cell) >= 0:
+			parts[partOf(cell)] = append(parts[partOf(cell)], v)
+		case err == nil:
+			err = fmt.Errorf("line %d: the split is %q, not train, val, test or empty: "+
+				"mend it, or give File.IgnoreColumns %q", line, cell, c.name)
+		case isNumber || others > patience && len(parts[train]) == 0:
+			return parts, err
+		default:
+			others++
 		}
 	}
-	return parts, nil
+	return parts, err
 }

@@ -42,7 +42,7 @@ func sample(text string, separator byte) (rows []sampled, comment sampled) {
 		from := s.position
 		line, fields, err := s.next()
 		switch {
-		case isComment(line) && rows == nil:
+		case isComment(line) && rows == nil && err == nil:
 			comment = sampled{line: line, from: from, to: s.position}
 		case !isComment(line) && (err != nil || filled(fields) > 0):
 			rows = append(rows, sampled{line, slices.Clone(fields), from, s.position})

@@ -1,14 +1,38 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
 )
+
+// MaxBytes is the size of the largest file read, after decompression.
+const MaxBytes = 2 << 30
+
+var errTooLarge = fmt.Errorf("the file is over the limit of %d GB", MaxBytes>>30)
+
+// ReadAll returns r's bytes, unless there are over MaxBytes.
+func ReadAll(r io.Reader) ([]byte, error) {
+	var data bytes.Buffer
+	if file, isFile := r.(*os.File); isFile {
+		if info, err := file.Stat(); err != nil || info.Size() > MaxBytes {
+			return nil, cmp.Or(err, errTooLarge)
+		} else if info.Mode().IsRegular() {
+			data.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	_, err := data.ReadFrom(io.LimitReader(r, MaxBytes+1))
+	if data.Len() > MaxBytes {
+		return nil, errTooLarge
+	}
+	return data.Bytes(), err
+}
 
 // Row has the fields that Read was asked for, in that order.
 type Row struct {

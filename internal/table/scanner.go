@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
 
 // spaces, as a separator, stands for any run of spaces and tabs.
 const spaces = ' '
+
+// maxLineBytes bounds the room that one row's fields take.
+const maxLineBytes = 16 << 20
 
 // position is a place between two lines.
 type position struct {
@@ -45,6 +49,9 @@ func (s *scanner) next() (line string, fields []string, _ error) {
 	start := s.offset
 	line, _, _ = strings.Cut(s.text[start:], "\n")
 	s.position = position{start + len(line) + 1, s.lines + 1}
+	if len(line) > maxLineBytes {
+		return line, nil, fmt.Errorf("it is over the limit of %d MB", maxLineBytes>>20)
+	}
 	if isComment(line) || strings.IndexByte(line, '"') < 0 {
 		return line, s.split(line), nil
 	}

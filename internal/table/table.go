@@ -2,20 +2,11 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 )
-
-// MaxBytes is the size of the largest file read, after decompression.
-const MaxBytes = 2 << 30
-
-// ErrTooLarge is the error for a file of over MaxBytes.
-var ErrTooLarge = fmt.Errorf("the file is over the limit of %d GB", MaxBytes>>30)
 
 // Table is delimited text whose layout has been found. Its fields come without
 // the spaces around them, and in Unicode's composed form, NFC.
@@ -40,17 +31,12 @@ type Table struct {
 // Open finds the separator of what Decode returned. The header is the row that
 // isHeader accepts, or else a first row that starts with an empty field.
 func Open(text string, isHeader func(names []string) bool) (*Table, error) {
-	if err := checkLineLengths(text); err != nil {
-		return nil, err
-	}
 	t := &Table{text: text}
-	if err := t.findHeader(head(text), isHeader); err != nil {
-		return nil, err
-	}
+	err := t.findHeader(head(text), isHeader)
 	if t.Header == nil {
 		t.findColumns(head(text))
 	}
-	return t, nil
+	return t, err
 }
 
 func (t *Table) setHeader(names []string, end position) {
@@ -108,13 +94,13 @@ func fits(row []string, needed, width int) bool { return len(row) >= needed && f
 var withoutPunctuation = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
 
 // neo4jRole matches a column such as personId:ID(Person).
-var neo4jRole = regexp.MustCompile(`:(ID|START_ID|END_ID|LABEL)(\(.*\))?$`)
+var neo4jRole = regexp.MustCompile(`^.*:(ID|START_ID|END_ID|LABEL)(\(.*\))?$`)
 
 // Key returns a column's name without its letter case and what parts its words.
 // For a column in Neo4j's form, it is the column's role.
 func Key(name string) string {
-	if role := neo4jRole.FindStringSubmatch(name); role != nil {
-		name = role[1]
+	if strings.Contains(name, ":") {
+		name = neo4jRole.ReplaceAllString(name, "$1")
 	}
 	return strings.ToLower(withoutPunctuation.Replace(AsRead(name)))
 }
@@ -132,24 +118,4 @@ func Find(header []string, names ...string) int {
 		}
 	}
 	return -1
-}
-
-// ReadAll returns r's bytes, unless there are over MaxBytes.
-func ReadAll(r io.Reader) ([]byte, error) {
-	var data bytes.Buffer
-	if file, isFile := r.(*os.File); isFile {
-		info, err := file.Stat()
-		if err != nil {
-			return nil, err
-		}
-		if info.Size() > MaxBytes {
-			return nil, ErrTooLarge
-		}
-		data.Grow(int(info.Size()) + bytes.MinRead)
-	}
-	_, err := data.ReadFrom(io.LimitReader(r, MaxBytes+1))
-	if data.Len() > MaxBytes {
-		return nil, ErrTooLarge
-	}
-	return data.Bytes(), err
 }

@@ -20,38 +20,14 @@ import (
 func Decode(data []byte, from encoding.Encoding) (string, error) {
 	var decoded strings.Builder
 	decoded.Grow(len(data))
-	reader := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(from.NewDecoder()))
-	if _, err := io.Copy(&decoded, reader); err != nil {
-		return "", err
-	}
+	_, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(from.NewDecoder())))
 	text := normalised(decoded.String())
-	if isText(text) {
-		return text, nil
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, err
 	}
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !isText(line) {
-			break
-		}
-	}
-	return "", fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", number)
+	bad := strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
+	return "", fmt.Errorf("line %d is not UTF-8 text, or holds a NUL: save the file as UTF-8", 1+strings.Count(text[:bad], "\n"))
 }
-
-// maxLineBytes bounds the room that one row's fields take.
-const maxLineBytes = 16 << 20
-
-func checkLineLengths(text string) error {
-	for start := 0; len(text)-start > maxLineBytes; {
-		last := strings.LastIndexByte(text[start:][:maxLineBytes], '\n')
-		if last < 0 {
-			return fmt.Errorf("line %d is over the limit of %d MB", 1+strings.Count(text[:start], "\n"), maxLineBytes>>20)
-		}
-		start += last + 1
-	}
-	return nil
-}
-
-func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 func normalised(text string) string {
 	return norm.NFC.String(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))

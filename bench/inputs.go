@@ -61,7 +61,7 @@ func (b *bench) file(name string, write func(io.Writer) error) string {
 }
 
 func train(g *graphs.Graph, kind string, job device.Job) *gnn.Model {
-	model, _, err := gnn.Training{Scaling: gnn.Normalized}.Fit(context.Background(), lab.Must(gnn.Options{Kind: kind}.Architecture()), g, job)
+	model, _, err := gnn.Training{}.Published().Fit(context.Background(), lab.Must(gnn.Options{Kind: kind}.Architecture()), g, job)
 	return lab.Must(model, err)
 }
 

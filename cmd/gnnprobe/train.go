@@ -9,17 +9,40 @@ import (
 
 type trainCommand struct {
 	dataFlags
-	Model       string   `default:"gcn" enum:"gcn,gat,sage" help:"gcn, gat or sage."`
-	Out         string   `placeholder:"FILE" help:"Where the weights go, as safetensors."`
-	Depth       count    `default:"2" help:"Number of layers."`
-	Hidden      count    `default:"16" help:"Width between layers; for GAT, of each head."`
-	Heads       count    `default:"1" help:"GAT's heads."`
-	Dropout     *float64 `help:"The default is 0.6 for GAT, and 0.5 otherwise."`
-	Activation  string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for GAT, and relu otherwise."`
-	Epochs      count    `default:"200" help:"Number of epochs."`
-	Rate        positive `default:"0.01" help:"Adam's learning rate."`
-	WeightDecay float64  `default:"5e-4" help:"L2 weight decay."`
-	Features    string   `placeholder:"raw|normalized" help:"The default is normalized by the row, or raw for a file's measurements."`
+	Model         string   `default:"gcn" enum:"gcn,gat,sage" help:"gcn, gat or sage."`
+	Out           string   `placeholder:"FILE" help:"Where the weights go, as safetensors."`
+	Depth         count    `default:"2" help:"Number of layers."`
+	Hidden        count    `default:"16" help:"Width between layers; for GAT, of each head."`
+	Heads         count    `default:"1" help:"GAT's heads."`
+	Dropout       *float64 `help:"The default is 0.6 for GAT, and 0.5 otherwise."`
+	Activation    string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for GAT, and relu otherwise."`
+	trainingFlags `group:"Training. On a named data set the defaults are the paper's; on any other graph they are chosen, and printed"`
+}
+
+type trainingFlags struct {
+	Epochs       *count   `placeholder:"N" help:"The default is 200, and more while the validation loss falls."`
+	Rate         positive `default:"0.01" help:"Adam's learning rate."`
+	WeightDecay  float64  `default:"5e-4" help:"L2 weight decay."`
+	Features     string   `placeholder:"raw|normalized" help:"The default is whichever does better on the validation nodes."`
+	FeatureUnits *bool    `negatable:"" help:"Learn each very large or small feature in units of its own size. The default for raw measurements."`
+	InputDropout *bool    `negatable:"" help:"Let dropout act on the features. The default, but for 32 or fewer raw measurements."`
+	ClassWeights *bool    `negatable:"" help:"Give each class the same share of the loss. The default if a rare class would be dropped."`
+}
+
+func (f trainingFlags) training() gnn.Training {
+	return gnn.Training{
+		Epochs: f.Epochs.or(0), Rate: float64(f.Rate), WeightDecay: &f.WeightDecay, Scaling: gnn.Scaling(f.Features),
+		FeatureUnits: f.FeatureUnits, InputDropout: f.InputDropout, ClassWeights: f.ClassWeights,
+	}
+}
+
+// choices says how a model was trained, under the names of the flags.
+func choices(h gnn.History) []field {
+	return []field{
+		{"features", string(h.Choices.Scaling)}, {"feature_units", h.Choices.FeatureUnits},
+		{"input_dropout", h.Choices.InputDropout}, {"class_weights", h.Choices.ClassWeights},
+		{"epochs", h.Choices.Epochs}, {"best_epoch", h.BestEpoch + 1},
+	}
 }
 
 func (c trainCommand) Run(a *app) error {
@@ -33,8 +56,7 @@ func (c trainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	model := lab.Train(data, architecture).Seed(a.Seed).
-		With(gnn.Training{Epochs: int(c.Epochs), Rate: float64(c.Rate), WeightDecay: &c.WeightDecay, Scaling: gnn.Scaling(c.Features)})
+	model := lab.Train(data, architecture).Seed(a.Seed).With(c.training())
 	p, err := model.LoadPrediction(a.ctx)
 	if err != nil {
 		return err
@@ -49,6 +71,7 @@ func (c trainCommand) Run(a *app) error {
 	return a.print(slices.Concat(
 		[]field{{"data", g.Name()}, describe(b)},
 		scores(g, p),
-		[]field{{"best_epoch", model.History().BestEpoch + 1}, {"seed", a.Seed}, {"backend", p.Backend}},
+		choices(model.History()),
+		[]field{{"seed", a.Seed}, {"backend", p.Backend}},
 	)...)
 }

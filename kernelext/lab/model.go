@@ -43,7 +43,7 @@ func Train(data Data, a gnn.Architecture) Model {
 		l := data.graph.lab
 		return &step[weights]{
 			lab: l, label: fmt.Sprintf("Training %s on %s", m.name, data.graph.label), seed: seed, stored: true,
-			key: keyOf("pkg/gnn", []any{training.WithDefaults(), training.Scaling}, code, data.graph.key, l.jobKey(seed)),
+			key: keyOf("pkg/gnn", training.WithDefaults(), code, data.graph.key, l.jobKey(seed)),
 			prepare: func(ctx context.Context) (work[weights], error) {
 				g, err := data.graph.load(ctx)
 				return func(ctx context.Context, job device.Job) (weights, error) {

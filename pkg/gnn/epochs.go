@@ -1,6 +1,7 @@
 package gnn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,26 +15,40 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
 
+// Unless Training.Epochs is given, a training takes the usual epochs, and goes on
+// until patience more have brought no lower validation loss.
+const (
+	usualEpochs = 200
+	patience    = 30
+	mostEpochs  = 5000
+)
+
 // epochs is a training in progress.
 type epochs struct {
 	state    []*tensors.Tensor // Adam's
 	step     *device.Program   // from the state and the epoch's number to the loss and the next state
 	validate *device.Program   // from the weights to the loss; nil without validation nodes
 
-	history *History
+	given    int     // Training.Epochs
+	hopeless float64 // a validation loss that earns no more than the usual epochs
+
+	history History
 	best    [][]float32
 	lowest  float64
 }
 
 // run returns the weights to keep, in the order of Model.Tensors. An epoch's
 // weights are validated on one core while another takes the next step.
-func (tr Training) run(ctx context.Context, b *Binding, u units, job device.Job, history *History) ([][]float32, error) {
-	e := &epochs{state: ops.StartAdam(b.model.Tensors()), history: history, lowest: math.Inf(1)}
-	defer e.close()
-	if err := e.compile(ctx, tr, b, u, job); err != nil {
-		return nil, err
+func (tr Training) run(ctx context.Context, o objective, hopeless float64, job device.Job) ([][]float32, History, error) {
+	e := &epochs{
+		state: ops.StartAdam(o.model.Tensors()), given: tr.Epochs, hopeless: hopeless,
+		history: History{Backend: job.On().String()}, lowest: math.Inf(1),
 	}
-	for i := range tr.Epochs {
+	defer e.close()
+	if err := e.compile(ctx, tr, o, job); err != nil {
+		return nil, History{}, err
+	}
+	for i := 0; i < e.planned(); i++ {
 		var next []*tensors.Tensor
 		err := job.Together(ctx, e.review, func() (err error) {
 			next, err = e.step.Run(append(slices.Clip(e.state), tensors.FromScalar(float32(i)))...)
@@ -41,25 +56,37 @@ func (tr Training) run(ctx context.Context, b *Binding, u units, job device.Job,
 		})
 		if err != nil {
 			device.Free(next...)
-			return nil, err
+			return nil, History{}, err
 		}
 		if err := e.advance(next); err != nil {
-			return nil, err
+			return nil, History{}, err
 		}
-		job.Report(i+1, tr.Epochs)
+		if i+1 == e.planned() { // if the last epoch is the best, more will follow
+			if err := e.review(); err != nil {
+				return nil, History{}, err
+			}
+		}
+		job.Report(i+1, e.planned())
 	}
-	err := e.review()
-	return e.best, err
+	return e.best, e.history, nil
 }
 
-func (e *epochs) compile(ctx context.Context, tr Training, b *Binding, u units, job device.Job) error {
+// planned returns the number of epochs, as far as it is known by now.
+func (e *epochs) planned() int {
+	if e.given > 0 || e.validate == nil || e.lowest > e.hopeless {
+		return cmp.Or(e.given, usualEpochs)
+	}
+	return min(max(usualEpochs, e.history.BestEpoch+1+patience), mostEpochs)
+}
+
+func (e *epochs) compile(ctx context.Context, tr Training, o objective, job device.Job) error {
 	return job.Together(ctx, func() (err error) {
-		e.step, err = job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceStep(t, b, u, e.state, job.Seed) })
+		e.step, err = job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceStep(t, o, e.state, job.Seed) })
 		return err
 	}, func() (err error) {
-		if nodes := b.graph.Split().Val; len(nodes) > 0 {
+		if nodes := o.graph.Split().Val; len(nodes) > 0 {
 			e.validate, err = job.On().Compile(func(t *device.Trace) []*graph.Node {
-				return []*graph.Node{b.meanLoss(t, nodes, u.trace(t, b.model, t.Arguments(ops.Optimised(e.state))), nil)}
+				return []*graph.Node{o.meanLoss(t, nodes, t.Arguments(ops.Optimised(e.state)), nil)}
 			})
 		}
 		return err
@@ -84,7 +111,7 @@ func (e *epochs) advance(outputs []*tensors.Tensor) error {
 // review keeps the latest epoch's weights if they are the best so far.
 func (e *epochs) review() (err error) {
 	epoch, weights := len(e.history.TrainLoss)-1, ops.Optimised(e.state)
-	if epoch < 0 {
+	if epoch < len(e.history.ValLoss) { // there is none yet, or it has been reviewed
 		return nil
 	}
 	if e.validate != nil {
@@ -119,34 +146,12 @@ func (e *epochs) close() {
 	}
 }
 
-func (tr Training) traceStep(t *device.Trace, b *Binding, u units, state []*tensors.Tensor, seed uint64) []*graph.Node {
+func (tr Training) traceStep(t *device.Trace, o objective, state []*tensors.Tensor, seed uint64) []*graph.Node {
 	states := ops.Unflatten(t.Arguments(state))
 	i, weights := t.Argument(device.Shape()), ops.Values(states)
-	loss := b.meanLoss(t, b.graph.Split().Train, u.trace(t, b.model, weights), ops.NewRandom(t, seed).Fork(i))
+	loss := o.meanLoss(t, o.graph.Split().Train, weights, ops.NewRandom(t, seed).Fork(i))
 	for k, gradient := range autodiff.Gradient(loss, weights...) {
 		states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
 	}
 	return append([]*graph.Node{loss}, ops.Flatten(states)...)
-}
-
-// meanLoss traces the cross-entropy of some nodes on their joint receptive
-// field. There is dropout unless random is nil.
-func (b *Binding) meanLoss(t *device.Trace, nodes []int, weights []*graph.Node, random *ops.Random) *graph.Node {
-	m := b.model
-	p := &pass{trace: t, random: random, hops: make([]hop, max(m.hops, 1))}
-	rows := oneGroup(nodes)
-	for l := m.hops - 1; l >= 0; l-- {
-		var w *wiring
-		rows, w = expand(b.graph, rows)
-		p.hops[l] = newFlatHop(p, w, len(rows.nodes))
-	}
-	inputs := p.padded(rows.nodes)
-	p.setDegrees(b.graph, inputs)
-	logits := b.logits(p, inputs, weights)
-
-	labels := make([]int, len(nodes))
-	for row, v := range nodes {
-		labels[row] = b.graph.Labels()[v]
-	}
-	return graph.DivScalar(ops.CrossEntropy(logits, ops.OneHot(t, labels, m.classes, ops.Dim(logits, 0))), len(nodes))
 }

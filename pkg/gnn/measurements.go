@@ -76,11 +76,7 @@ func (u units) apply(m *Model, learned [][]float32) [][]float32 {
 
 // areMeasurements reports whether the features are unlike a bag of words, which
 // is wide, mostly 0, never negative, and has no count that nearly every node has.
-func areMeasurements(g *graphs.Graph) bool {
-	x := g.Features()
-	if g.Benchmark() || g.Notes() == nil {
-		return false
-	}
+func areMeasurements(x *graphs.Features) bool {
 	aboveOne := make([]int32, x.Width())
 	for v := range x.Rows() {
 		columns, values := x.Row(v)

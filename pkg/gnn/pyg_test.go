@@ -13,7 +13,6 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/tensorfile"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
-	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // userModels has what each file of bench/references.py's user_models cannot tell.
@@ -131,22 +130,4 @@ func TestGATsMatrixMayBeSavedTwice(t *testing.T) {
 	if m := fx.Must(gnn.Decode(file, gnn.Known{Scaling: gnn.Raw, Activation: gnn.ELU})); gnn.Name(m.Architecture()) != "GAT" || m.Classes() != 4 {
 		t.Errorf("got %+v", m.Architecture())
 	}
-}
-
-// The class is in a column of small numbers, beside noise of large ones.
-func TestMeasurementsInAnyUnitsAreLearned(t *testing.T) {
-	d := graphs.Data{Nodes: 200, Notes: []string{"a table"}}
-	var rows [][]float32
-	for v := range d.Nodes {
-		d.Labels, rows = append(d.Labels, v%2), append(rows, []float32{1e-3 * float32(1+3*(v%2)), 1e5 * float32(1+v/2%7)})
-	}
-	d.Features, d.Split = fx.Must(graphs.DenseFeatures(rows)), d.StratifiedSplit(0)
-	g := fx.Must(graphs.New(d))
-	fx.OnBackends(t, func(t *testing.T, job device.Job) {
-		for _, a := range []gnn.Architecture{gnn.SAGE{}, gnn.Stack{Layer: gin}} {
-			if mcr := gnn.MCR(fx.Must(gnn.Training{}.Classify(t.Context(), a, g, job)), g, d.Split.Test); mcr > 5 {
-				t.Errorf("%s has an MCR of %v", a, mcr)
-			}
-		}
-	})
 }

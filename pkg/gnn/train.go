@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -14,24 +15,47 @@ import (
 // Training fits a model with full-batch Adam, and keeps the weights of the
 // epoch with the lowest validation loss: the last, without validation nodes.
 //
-// On a graph of measurements that are left raw, each is learned in units of its
-// own typical size, and dropout spares them if there are at most 32.
+// On a named data set, an option that is left out is as in Published. On any
+// other graph it is chosen as its field says, and History records the choice.
+// No choice reads a test node's label.
 type Training struct {
-	// Epochs defaults to 200.
+	// Epochs defaults to 200, and to more while the validation loss still falls.
 	Epochs int
 	// Rate is Adam's learning rate. The default is 0.01.
 	Rate float64
 	// WeightDecay is added to the gradient as L2. The default is 5e-4.
 	WeightDecay *float64
-	// Scaling defaults to Normalized, or to Raw on a graph of measurements.
-	// Divided by their row's sum, an age beside an income would vanish.
+	// Scaling defaults to whichever of Raw and Normalized does better on the
+	// validation nodes, which takes a training of each, or to Raw without any.
 	Scaling Scaling
+	// FeatureUnits learns each very large or very small feature in units of its
+	// own size. The default is true for raw measurements, such as ages and
+	// incomes, and false for a bag of words.
+	FeatureUnits *bool
+	// InputDropout lets dropout act on the features, as on hidden layers. The
+	// default is true, but for 32 or fewer raw measurements.
+	InputDropout *bool
+	// ClassWeights gives each class the same share of the loss, however few its
+	// nodes. By default a model is trained again with them if it drops a rare class.
+	ClassWeights *bool
 }
 
-// WithDefaults returns tr with every default written out, as on a graph
-// without measurements.
+// WithDefaults writes out the defaults that are the same on every graph. The
+// options that Fit chooses stay open, so two Trainings that it makes equal
+// give the same model.
 func (tr Training) WithDefaults() Training {
-	return Training{cmp.Or(tr.Epochs, 200), cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4)), cmp.Or(tr.Scaling, Normalized)}
+	tr.Rate, tr.WeightDecay = cmp.Or(tr.Rate, 0.01), cmp.Or(tr.WeightDecay, new(5e-4))
+	return tr
+}
+
+// Published returns tr with every open option as on a named data set: 200
+// epochs on normalised features, with dropout on them and no class weights.
+func (tr Training) Published() Training {
+	tr.Epochs, tr.Scaling = cmp.Or(tr.Epochs, usualEpochs), cmp.Or(tr.Scaling, Normalized)
+	tr.FeatureUnits = cmp.Or(tr.FeatureUnits, new(false))
+	tr.InputDropout = cmp.Or(tr.InputDropout, new(true))
+	tr.ClassWeights = cmp.Or(tr.ClassWeights, new(false))
+	return tr.WithDefaults()
 }
 
 // History says how a training went.
@@ -41,53 +65,56 @@ type History struct {
 	TrainLoss, ValLoss []float64
 	// BestEpoch, counted from 0, is the epoch whose weights were kept.
 	BestEpoch int
+	Choices   Choices
 	Backend   string
+}
+
+// Choices are the options of Training as they were used, whether given or
+// chosen. Giving them all trains the same model, and tries no other.
+type Choices struct {
+	Epochs                                   int
+	Scaling                                  Scaling
+	FeatureUnits, InputDropout, ClassWeights bool
 }
 
 // Fit trains the architecture on g's training nodes. An epoch costs what the
 // receptive fields of the training and validation nodes cost, not the graph.
 func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
-	if areMeasurements(g) {
-		tr.Scaling = cmp.Or(tr.Scaling, Raw)
-	}
-	tr = tr.WithDefaults()
+	tr = tr.on(g)
 	if err := tr.check(g); err != nil {
 		return nil, History{}, err
 	}
-	start, err := Untrained(a, g, tr.Scaling, job.Seed)
-	if err != nil {
+	best, err := chooser{a, g, job}.choose(ctx, tr)
+	return best.model, best.history, err
+}
+
+// Refit is one training from a model's present weights, and with its scaling.
+// It has class weights only if they are asked for.
+func (tr Training) Refit(ctx context.Context, start *Model, g *graphs.Graph, job device.Job) (*Model, History, error) {
+	switch {
+	case tr.Scaling != "" && tr.Scaling != start.scaling:
+		return nil, History{}, fmt.Errorf("gnn: Refit keeps the model's %s features, and cannot make them %s", start.scaling, tr.Scaling)
+	case isOn(tr.FeatureUnits):
+		return nil, History{}, errors.New("gnn: Refit keeps the units of the model's weights, and cannot take FeatureUnits")
+	}
+	tr = tr.on(g)
+	tr.FeatureUnits = new(false)
+	if err := tr.check(g); err != nil {
 		return nil, History{}, err
 	}
-	var u units
-	if areMeasurements(g) && tr.Scaling == Raw {
-		u = inputUnits(g.Features())
-	}
-	return tr.fit(ctx, start, g, u, job)
+	result, err := tr.fit(ctx, start, g, math.Inf(1), job)
+	return result.model, result.history, err
 }
 
-// Refit is Fit from a model's present weights, and with its scaling.
-func (tr Training) Refit(ctx context.Context, start *Model, g *graphs.Graph, job device.Job) (*Model, History, error) {
-	return tr.fit(ctx, start, g, nil, job)
+// on writes out the defaults that g settles without a training.
+func (tr Training) on(g *graphs.Graph) Training {
+	if g.Benchmark() {
+		return tr.Published()
+	}
+	return tr.WithDefaults()
 }
 
-func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, u units, job device.Job) (*Model, History, error) {
-	tr, history := tr.WithDefaults(), History{Backend: job.On().String()}
-	b, err := start.On(g)
-	if err = cmp.Or(err, tr.check(g)); err != nil {
-		return nil, history, err
-	}
-	if areMeasurements(g) && start.scaling == Raw && start.features <= fewMeasurements {
-		learner := *start
-		learner.architecture = wholeInput{start.architecture}
-		b.model = &learner
-	}
-	best, err := tr.run(ctx, b, u, job, &history)
-	if err != nil {
-		return nil, history, err
-	}
-	model, err := start.WithWeights(u.apply(start, best))
-	return model, history, err
-}
+func isOn(option *bool) bool { return option != nil && *option }
 
 // Classify fits the architecture, and returns the class that it gives each node.
 func (tr Training) Classify(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) ([]int, error) {
@@ -95,7 +122,11 @@ func (tr Training) Classify(ctx context.Context, a Architecture, g *graphs.Graph
 	if err != nil {
 		return nil, err
 	}
-	b, err := model.On(g)
+	return model.classify(g, job)
+}
+
+func (m *Model) classify(g *graphs.Graph, job device.Job) ([]int, error) {
+	b, err := m.On(g)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +134,7 @@ func (tr Training) Classify(ctx context.Context, a Architecture, g *graphs.Graph
 }
 
 func (tr Training) check(g *graphs.Graph) error {
-	if tr.Epochs < 1 || !(tr.Rate > 0) || !(*tr.WeightDecay >= 0) {
+	if tr.Epochs < 0 || !(tr.Rate > 0) || !(*tr.WeightDecay >= 0) {
 		return fmt.Errorf("gnn: training needs positive epochs and rate, and a weight decay of at least 0, not %d, %v and %v",
 			tr.Epochs, tr.Rate, *tr.WeightDecay)
 	}

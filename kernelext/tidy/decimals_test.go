@@ -68,3 +68,10 @@ func TestNoValueShowsAsZero(t *testing.T) {
 		}
 	}
 }
+
+func TestAMeanWithoutADeviationIsPaddedInHTML(t *testing.T) {
+	page := runs().Pivot(tidy.By{"attack"}, nil, "MCR").HTML()
+	if !strings.Contains(page, ">20.3 ± 1.5<") || !strings.Contains(page, ">28.0\u00a0\u2007\u00a0\u2007\u2008\u2007<") {
+		t.Errorf("got %q", page)
+	}
+}

@@ -1,6 +1,7 @@
 package tidy
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"html"
@@ -100,14 +101,41 @@ func (t *Table) HTML() string {
 		b.WriteString("</tr>")
 	}
 	b.WriteString("</thead><tbody>")
-	for _, row := range t.shown(escapeHTML) {
+	rows := t.shown(func(text string) string { return text })
+	for c, side := range sides {
+		if side != "left" {
+			lineUpMeans(rows, c)
+		}
+	}
+	for _, row := range rows {
 		b.WriteString("<tr>")
 		for c, text := range row {
-			fmt.Fprintf(&b, `<td style="text-align:%s">%s</td>`, sides[c], text)
+			fmt.Fprintf(&b, `<td style="text-align:%s">%s</td>`, sides[c], escapeHTML(text))
 		}
 		b.WriteString("</tr>")
 	}
 	return b.String() + "</tbody></table>"
+}
+
+// blanks has a space as wide as each character that is narrower than a digit.
+var blanks = map[rune]rune{' ': '\u00a0', '.': '\u2008'}
+
+// lineUpMeans pads a column's numbers on the right, so that those with a short
+// deviation or none stand under the other means.
+func lineUpMeans(rows [][]string, column int) {
+	const digitWide = '\u2007'
+	deviation := func(row []string) []rune {
+		if at := strings.Index(row[column], " ± "); at >= 0 {
+			return []rune(row[column][at:])
+		}
+		return nil
+	}
+	longest := deviation(slices.MaxFunc(rows, func(a, b []string) int { return len(deviation(a)) - len(deviation(b)) }))
+	for _, row := range rows {
+		for _, r := range longest[len(deviation(row)):] {
+			row[column] += string(cmp.Or(blanks[r], digitWide))
+		}
+	}
 }
 
 // escapeHTML also parts dollar signs, between which Jupyter would typeset TeX.

@@ -40,7 +40,8 @@ func Data(sets ...lab.Data) Shown {
 	return shown
 }
 
-// Training shows a model's training and validation losses.
+// Training shows a model's training and validation losses, and then the options
+// of gnn.Training as they were used.
 func Training(m lab.Model) Shown {
 	history, t := m.History(), tidy.New("epoch", "cross-entropy", "nodes")
 	for i, loss := range history.TrainLoss {
@@ -50,7 +51,12 @@ func Training(m lab.Model) Shown {
 		t.Add(i+1, loss, "validation")
 	}
 	title := fmt.Sprintf("%s on %s: epoch %d is kept", m.Name(), m.Data().Name(), history.BestEpoch+1)
-	return Figure(figure.Lines{Data: t, X: "epoch", Y: "cross-entropy", By: "nodes", Title: title})
+	shown := Figure(figure.Lines{Data: t, X: "epoch", Y: "cross-entropy", By: "nodes", Title: title})
+	c := history.Choices
+	Text("Trained with Epochs: %d, Scaling: %s, FeatureUnits: %t, InputDropout: %t and ClassWeights: %t. "+
+		"To set these options yourself, use With(gnn.Training{…}).",
+		c.Epochs, c.Scaling, c.FeatureUnits, c.InputDropout, c.ClassWeights)
+	return shown
 }
 
 // Conformance shows whether an architecture keeps each promise that training,

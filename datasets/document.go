@@ -8,6 +8,9 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
 
+// mostEmptyCells limits the room for attributes that a file names and leaves out.
+const mostEmptyCells = 1 << 22
+
 // element is a node or an edge of a GraphML or GML file.
 type element struct {
 	line   int
@@ -33,7 +36,6 @@ type document struct {
 
 // frame has a column for each attribute of the nodes, with id first.
 func (doc document) frame() (*frame, error) {
-	const mostEmptyCells = 1 << 24
 	f, seen, cells := &frame{hasHeader: true, columns: []*column{{name: "id"}}}, map[string]bool{"id": true}, 0
 	for _, node := range doc.nodes {
 		for _, name := range node.names {

@@ -56,6 +56,9 @@ func flipsInTable(r io.Reader, g *graphs.Graph) (flips graphs.Flips, _ error) {
 		for i, id := range row.Fields[:2] {
 			var found bool
 			if ends[i], found = byID[id]; !found {
+				ends[i], found = byID[table.Whole(id)]
+			}
+			if !found {
 				return g.NoNode(id)
 			}
 		}

@@ -54,9 +54,12 @@ func (d *draft) readGraphML(text string) error {
 		return fmt.Errorf("it is not GraphML that can be read: %w", err)
 	}
 	if len(file.Graphs) != 1 || file.Graphs[0].Hyperedges != nil {
-		return errors.New("it must hold one graph, without hyperedges")
+		return errors.New("it must hold one graph, without any hyperedges")
 	}
 	graph := file.Graphs[0]
+	if len(file.Keys)*(len(graph.Nodes)+len(graph.Edges)) > len(text)+mostEmptyCells {
+		return fmt.Errorf("there are %d keys, and most elements lack most of them", len(file.Keys))
+	}
 	doc := document{file.elements("node", graph.Nodes), file.elements("edge", graph.Edges), graph.EdgeDefault == "directed"}
 	return d.readDocument(doc, d.IDColumn, labelNames)
 }

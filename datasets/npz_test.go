@@ -37,14 +37,18 @@ func npyOf(shape string, values ...float64) []byte {
 
 type npyFiles map[string][]byte
 
-func loadArrays(dir string, arrays npyFiles) (*graphs.Graph, error) {
+func zipped(arrays npyFiles) []byte {
 	var file bytes.Buffer
 	z := zip.NewWriter(&file)
 	for name, data := range arrays {
 		fx.Must(fx.Must(z.CreateHeader(&zip.FileHeader{Name: name + ".npy"})).Write(data))
 	}
 	fx.Must(0, z.Close())
-	return datasets.File{Path: written(dir, "g.npz", file.String())}.Load(context.Background())
+	return file.Bytes()
+}
+
+func loadArrays(dir string, arrays npyFiles) (*graphs.Graph, error) {
+	return datasets.File{Path: written(dir, "g.npz", string(zipped(arrays)))}.Load(context.Background())
 }
 
 func TestPlainArrays(t *testing.T) {

@@ -88,19 +88,33 @@ func TestNoCommandWritesOverAGraphsFiles(t *testing.T) {
 func TestMistakesWithOnesOwnFilesNameTheFlag(t *testing.T) {
 	gnnprobe := inScratch(t)
 	writeClub(clubNodes)
+	fx.Must(0, os.WriteFile("few.csv", []byte("id\n@z\n"), 0o600))
 	own := fx.Path("testdata/pyg/own")
 	pyg := "predict --features normalized --data " + own + "/pyg.npz --weights " + own
 	gnnprobe(pyg + "/unordered.safetensors --activation leaky_relu --layers first,then,later,end")
 	for line, cause := range map[string]string{
-		pyg + "/mixed.pt":                          "give --activation",
-		pyg + "/unordered.safetensors":             "give --layers",
-		"info --data demo --node-table nodes.csv":  "built-in data set",
-		"info --data links.csv --label-column x":   "need a node table",
-		"info --data absent.csv":                   "absent.csv: no such file",
-		"info" + onClub + "--label-column colour":  `no column "colour": give --label-column`,
-		"info" + onClub + "--ignore-columns shape": `no column "shape"`,
-		"train --data links.csv":                   "two classes",
+		pyg + "/mixed.pt":                            "give --activation",
+		pyg + "/unordered.safetensors":               "give --layers",
+		"info --data demo --node-table nodes.csv":    "built-in data set",
+		"info --data links.csv --label-column x":     "need a node table",
+		"info --data absent.csv":                     "absent.csv: no such file",
+		"info" + onClub + "--label-column colour":    `no column "colour": give --label-column`,
+		"info" + onClub + "--ignore-columns shape":   `no column "shape"`,
+		"info --data links.csv --node-table few.csv": "or --drop-unknown-ids",
+		"info" + onClub + "--id-column key":          "give --id-column",
+		"train --data links.csv":                     "two classes",
 	} {
 		fx.Fails(t, run(t.Context(), strings.Fields(line), io.Discard, io.Discard), cause)
+	}
+}
+
+func TestADroppedNodeIsSaidToBeDropped(t *testing.T) {
+	gnnprobe := inScratch(t)
+	writeClub(clubNodes + "loner,3,b\n")
+	const onPart = onClub + "--largest-component "
+	gnnprobe("train" + onPart + "--epochs 1 --out w.safetensors")
+	for id, cause := range map[string]string{"loner": "outside the largest component", "99999": `has no node "99999"`} {
+		line := "explain" + onPart + "--weights w.safetensors --targets " + id
+		fx.Fails(t, run(t.Context(), strings.Fields(line), io.Discard, io.Discard), "--targets", cause)
 	}
 }

@@ -118,6 +118,8 @@ func TestANetworkOfOnesOwn(t *testing.T) {
 	for cause, more := range map[string][3]string{
 		`line 7: the link from "b" to "c"`:              {"b,c,10", "", ""},
 		"line 7 has 4 fields, but the header has 3":     {"b,x,10,5", "", ""},
+		`"B" looks like "b"`:                            {"B,x,10", "", ""},
+		`line 7: the mark in "1.200"`:                   {"b,x,1.200\nb,y,\"0,5\"", "", ""},
 		`line 7: "fast" is not`:                         {"b,x,fast", "", ""},
 		"line 5: the rate from b to c is negative":      {"", "b;c;-1", ""},
 		"line 5: no route leads from b to x":            {"", "b;x;1", ""},

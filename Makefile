@@ -21,7 +21,7 @@ install: build ## Copy it to PREFIX/bin
 dist: ## Write a release archive to dist/; the program holds the notebooks and the library's source
 	rm -rf 'dist/$(RELEASE)'
 	go build -tags '$(TAGS)' $(DISTFLAGS) -o 'dist/$(RELEASE)/gnnprobe' ./cmd/gnnprobe
-	cp -R LICENSE README.md docs 'dist/$(RELEASE)'
+	cp -R LICENSE README.md CHANGELOG.md docs 'dist/$(RELEASE)'
 	tar -C dist -czf 'dist/$(RELEASE).tar.gz' '$(RELEASE)'
 
 kernel: build ## Register the Jupyter kernel

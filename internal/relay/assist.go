@@ -36,10 +36,9 @@ func (r *relay) complete(request jupyter.Message, d draft, at float64) jupyter.F
 	if d.code == "" {
 		return reply
 	}
-	d = d.runnable()
-	answer := r.askAbout(request, d)
+	answer, cursor := r.askAbout(request, d)
 	if start, found := answer["cursor_start"].(float64); found && answer.Text("status") == "ok" {
-		reply["matches"], reply["cursor_start"] = answer["matches"], at-(float64(d.cursor)-start)
+		reply["matches"], reply["cursor_start"] = answer["matches"], at-(float64(cursor)-start)
 	}
 	return reply
 }
@@ -47,8 +46,8 @@ func (r *relay) complete(request jupyter.Message, d draft, at float64) jupyter.F
 func (r *relay) inspect(request jupyter.Message, d draft) jupyter.Fields {
 	// GoNB's own search for the name never ends if there is none, as in an empty cell.
 	if d, found := d.onName(); found {
-		for _, attempt := range []draft{d.runnable(), d.cutAfterName().runnable()} {
-			answer := r.askAbout(request, attempt)
+		for _, attempt := range []draft{d, d.cutAfterName()} {
+			answer, _ := r.askAbout(request, attempt)
 			if data, _ := answer["data"].(map[string]any); jupyter.Fields(data).Text("text/markdown") != "" {
 				return answer
 			}
@@ -57,7 +56,21 @@ func (r *relay) inspect(request jupyter.Message, d draft) jupyter.Fields {
 	return jupyter.Fields{"status": "ok", "found": false, "data": jupyter.Fields{}, "metadata": jupyter.Fields{}}
 }
 
-func (r *relay) askAbout(request jupyter.Message, d draft) jupyter.Fields {
+// goplsPatience is how long GoNB waits for an answer. On a new machine, gopls
+// needs longer than that to read the library for the first time.
+const goplsPatience = 8 * time.Second
+
+// askAbout returns GoNB's reply, and the place in its code that the cursor had.
+func (r *relay) askAbout(request jupyter.Message, d draft) (reply jupyter.Fields, cursor int) {
+	// GoNB adds no imports to code that does not parse, such as "lab.".
+	d = d.runnable().below(importsFor(r.library, d.code))
 	content := jupyter.Fields{"code": d.code, "cursor_pos": d.cursor, "detail_level": 0}
-	return r.ask(jupyter.Request(jupyter.Shell, request.Kind(), content), discard)
+	for range 10 {
+		start := time.Now()
+		reply = r.ask(jupyter.Request(jupyter.Shell, request.Kind(), content), discard)
+		if time.Since(start) < goplsPatience || r.stopped || len(r.waiting) > 0 {
+			break
+		}
+	}
+	return reply, d.cursor
 }

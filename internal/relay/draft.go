@@ -105,9 +105,11 @@ var hasSpecialLine = regexp.MustCompile(`(?m)^[%!]`).MatchString
 func (d draft) runnable() draft {
 	for first := range d.words() {
 		if first.kind == token.IDENT && !hasSpecialLine(d.code) {
-			return draft{"%%\n" + d.code, d.cursor + len("%%\n")}
+			return d.below("%%\n")
 		}
 		break
 	}
 	return d
 }
+
+func (d draft) below(lines string) draft { return draft{lines + d.code, len(lines) + d.cursor} }

@@ -20,16 +20,27 @@ var everyday = strings.Fields("cmp context errors fmt log maps math os slices so
 //
 // It also turns off the "go get" before each cell, which is slow and needs a network.
 func (r *relay) importLibrary() {
-	code := "%noautoget\n"
-	for _, name := range everyday {
-		code += fmt.Sprintf("import %q\n", name)
-	}
-	for _, dir := range packageDirs(r.library) {
-		code += fmt.Sprintf("import %q\n", path.Join(gnnprobe.Module, dir))
-	}
-	request := jupyter.Execute(code)
+	request := jupyter.Execute("%noautoget\n" + imports(r.library, func(string) bool { return true }))
 	request.Content["silent"], request.Content["store_history"] = true, false
 	r.ask(request, discard)
+}
+
+// importsFor returns the lines of import for the packages that the code seems to use.
+func importsFor(library fs.FS, code string) string {
+	return imports(library, func(name string) bool { return strings.Contains(code, name+".") })
+}
+
+func imports(library fs.FS, wanted func(name string) bool) (lines string) {
+	paths := slices.Clone(everyday)
+	for _, dir := range packageDirs(library) {
+		paths = append(paths, path.Join(gnnprobe.Module, dir))
+	}
+	for _, importPath := range paths {
+		if wanted(path.Base(importPath)) {
+			lines += fmt.Sprintf("import %q\n", importPath)
+		}
+	}
+	return lines
 }
 
 // packageDirs returns the folders of the library's public packages.

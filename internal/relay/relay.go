@@ -46,6 +46,10 @@ func (r *relay) step(request jupyter.Message, timer <-chan time.Time) (answer ju
 		switch m.Kind() {
 		case "execute_request", "complete_request", "inspect_request":
 			r.waiting = append(r.waiting, m)
+		case "history_request":
+			// GoNB never answers, and JupyterLab would show the kernel's status as unknown.
+			r.announce(m, "busy")
+			r.finish(m, jupyter.Fields{"status": "ok", "history": []any{}})
 		default:
 			r.stopped = r.stopped || m.Kind() == "interrupt_request"
 			r.gonb.Send(m)

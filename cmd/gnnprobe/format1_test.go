@@ -53,6 +53,7 @@ func TestFilesOfFormat1GiveTheSameResults(t *testing.T) {
 		"delays.csv":  "routenet eval" + network + "routenet.safetensors",
 		"pairs.csv":   "netxplain explain" + network + "netxplain.safetensors --routenet routenet.safetensors",
 	}
+	commands["featureless.csv"] = "predict --data links.csv --node-table words.csv --weights featureless.safetensors"
 	for _, model := range fx.PaperModels {
 		for _, stem := range []string{model + "-raw", model + "-normalized"} {
 			commands[stem+".csv"] = "predict" + graph + stem + ".safetensors"

@@ -55,30 +55,46 @@ func (m *Model) inModelsClasses(g *graphs.Graph) (*graphs.Graph, error) {
 // Where the names tell nothing, since a side has none or all have changed, the
 // graph's order holds.
 func (m *Model) inModelsFeatures(g *graphs.Graph) (*graphs.Graph, error) {
-	trained, given := m.names.FeatureNames, g.FeatureNames()
-	var places []int
-	if !slices.Equal(trained, given) {
-		places = placesIn(given, trained)
-	}
-	if !slices.ContainsFunc(places, func(place int) bool { return place >= 0 }) {
-		if width := g.Features().Width(); width != m.features {
-			return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d", m.features, width)
-		}
+	trained := m.names.FeatureNames
+	if trained != nil && slices.Equal(trained, g.FeatureNames()) {
 		return g, nil
 	}
-	for i, place := range places {
-		if place < 0 && !isAbsentCategory(trained[i], given) {
-			return nil, fmt.Errorf("gnn: the model was trained with the feature %q, which the graph lacks", trained[i])
+	places := placesIn(g.FeatureNames(), trained)
+	if len(trained) == g.NumNodes() && g.FeatureNames() != nil && slices.Max(places) < 0 {
+		// A model that was trained without features has one for each node, named by its id.
+		bare := g.WithoutFeatures()
+		if ofNodes := placesIn(bare.FeatureNames(), trained); slices.Min(ofNodes) >= 0 {
+			g, places = bare, ofNodes
 		}
+	}
+	missing := missingFeatures(trained, g.FeatureNames(), places)
+	switch width := g.Features().Width(); {
+	case len(missing) == len(trained) && width == m.features:
+		return g, nil
+	case len(missing) == len(trained):
+		return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d", m.features, width)
+	case len(missing) > 0:
+		return nil, fmt.Errorf("gnn: the model was trained with the feature %q, which the graph lacks", missing[0])
 	}
 	return g.SelectFeatures(places, trained), nil
 }
 
-// isAbsentCategory reports whether name is a one-hot feature, such as
-// "soil=clay", of a column that the graph has with other values only.
-func isAbsentCategory(name string, given []string) bool {
-	column, _, isOneHot := strings.Cut(name, "=")
-	return isOneHot && slices.ContainsFunc(given, func(other string) bool { return strings.HasPrefix(other, column+"=") })
+// missingFeatures lists the trained features that have no place among the given
+// ones. A one-hot feature such as "soil=clay" is not missing, but 0, if the
+// graph has other soils.
+func missingFeatures(trained, given []string, places []int) (missing []string) {
+	oneHot := map[string]bool{}
+	for _, name := range given {
+		if column, _, found := strings.Cut(name, "="); found && column != "" {
+			oneHot[column] = true
+		}
+	}
+	for i, name := range trained {
+		if column, _, found := strings.Cut(name, "="); places[i] < 0 && (!found || !oneHot[column]) {
+			missing = append(missing, name)
+		}
+	}
+	return missing
 }
 
 // placesIn returns where each wanted name is in list, or -1. Letter case counts

@@ -84,6 +84,7 @@ func TestFeaturesAreTakenByName(t *testing.T) {
 	} {
 		fx.Near(t, what, logits(g), logits(trainedOn), 1e-6)
 	}
+	fx.Near(t, "another soil", logits(graphOf("age size soil=peat", 3, 5, 1)), logits(graphOf("a b c d", 3, 5, 0, 0)), 1e-6)
 	_, err := m.On(graphOf("age year soil=clay soil=sand", 3, 1999, 0, 1))
 	fx.Fails(t, err, `"size", which the graph lacks`)
 }

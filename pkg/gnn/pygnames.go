@@ -63,6 +63,16 @@ func (l layerWeights) mergeMatrices(source, target string) bool {
 
 var convolutionName = regexp.MustCompile(`(?i)^(gcn?|(g|gcn|graph)?_?conv)(s|_?layers?)?_?(\d*|in|out|first|last|hidden)$`)
 
+// isFromPyG2 reports whether a state dict has a name that PyG 1's layers lack.
+func isFromPyG2(weights map[string]Tensor) bool {
+	for name := range weights {
+		if strings.HasSuffix(name, "lin.weight") || strings.HasSuffix(name, "att_src") {
+			return true
+		}
+	}
+	return false
+}
+
 // isOldGCN tells PyG 1's GCNConv from a torch.nn.Linear, which has the same names
 // but a matrix of outputs x inputs. The bias's length shows which it is. For a
 // square matrix, or without a bias, the layer's own name has to say so.

@@ -19,7 +19,8 @@ func readStateDict(saved map[string]Tensor, known Known, g *graphs.Graph) (fileI
 	if known.Architecture != nil && g != nil {
 		info, weights, err = fitArchitecture(saved, known.Architecture, g)
 	} else {
-		weights = withPresentNames(saved, func(prefix string) bool { return isOldGCN(saved, prefix) })
+		mayBeOld := !isFromPyG2(saved)
+		weights = withPresentNames(saved, func(prefix string) bool { return mayBeOld && isOldGCN(saved, prefix) })
 		info, err = inferInfo(weights, known)
 	}
 	info.Scaling = known.scaling()

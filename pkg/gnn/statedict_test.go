@@ -82,6 +82,7 @@ func TestALinearIsNotTakenForAnOldGCNConv(t *testing.T) {
 		`["conv2.bias" "conv2.weight"]`:       stateDict(append(old, "conv2.weight 3 4", "conv2.bias 3")...),
 		`["out.weight"]`:                      stateDict(append(old, "out.weight 4 4")...),
 		`["layers.1.bias" "layers.1.weight"]`: stateDict("layers.0.weight 5 4", "layers.0.bias 4", "layers.1.weight 4 4", "layers.1.bias 4"),
+		`["head.bias" "head.weight"]`:         stateDict("conv.lin.weight 4 5", "head.weight 4 3", "head.bias 3"),
 		`["conv.weight"]`:                     stateDict("conv.weight 4 4", "conv.lin.weight 4 4"),
 	} {
 		_, err := gnn.Decode(file, tanhStack)

@@ -27,6 +27,17 @@ func (g *Graph) SelectFeatures(columns []int, names []string) *Graph {
 	return &selected
 }
 
+// WithoutFeatures returns the graph as if it had been given none: each node has
+// a feature of its own, named by its id.
+func (g *Graph) WithoutFeatures() *Graph {
+	bare := *g
+	bare.data.Features, bare.data.FeatureNames = identity(g.NumNodes()), make([]string, g.NumNodes())
+	for v := range g.NumNodes() {
+		bare.data.FeatureNames[v] = g.ID(v)
+	}
+	return &bare
+}
+
 // WithClassNames returns the graph with other names for its classes, and with
 // more classes if there are more names. Each node keeps its class's number.
 func (g *Graph) WithClassNames(names []string) *Graph {

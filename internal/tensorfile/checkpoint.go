@@ -34,7 +34,8 @@ func stateDict(checkpoint any) (map[string]tensor, error) {
 		return nil, errors.New("it must be a state dict or hold one: " + saveAlone)
 	}
 	if len(found) > 1 {
-		return nil, fmt.Errorf("it holds %d state dicts, such as %q and %q: %s", len(found), found[0].key, found[1].key, saveAlone)
+		return nil, fmt.Errorf("it holds %d state dicts, such as %q and %q: %s",
+			len(found), found[0].key, found[1].key, saveAlone)
 	}
 	return tensorsOf(found[0].value), nil
 }

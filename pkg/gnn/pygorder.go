@@ -62,7 +62,8 @@ func inOnlyOrder(layers []foundLayer) ([]foundLayer, error) {
 			orders = append(orders, slices.Clone(order))
 		}
 		for i, queue := range queues {
-			if tries--; tries > 0 && len(orders) < 2 && len(queue) > 0 && (len(order) == 0 || queue[0].inputs == order[len(order)-1].Width) {
+			follows := len(queue) > 0 && (len(order) == 0 || queue[0].inputs == order[len(order)-1].Width)
+			if tries--; tries > 0 && len(orders) < 2 && follows {
 				queues[i] = queue[1:]
 				extend(append(order, queue[0]))
 				queues[i] = queue
@@ -73,7 +74,8 @@ func inOnlyOrder(layers []foundLayer) ([]foundLayer, error) {
 	case len(orders) > 1 || tries <= 0:
 		return nil, fmt.Errorf("%w, among %q: give Known.Layers, from input to output", ErrNoOrder, namesOf(layers))
 	case len(orders) == 0:
-		return nil, fmt.Errorf("gnn: the layers %q are no plain stack: their widths do not follow one from another", namesOf(layers))
+		return nil, fmt.Errorf("gnn: the layers %q are no plain stack: their widths do not follow one from another",
+			namesOf(layers))
 	}
 	return orders[0], nil
 }

@@ -93,7 +93,8 @@ func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job
 func (tr Training) Refit(ctx context.Context, start *Model, g *graphs.Graph, job device.Job) (*Model, History, error) {
 	switch {
 	case tr.Scaling != "" && tr.Scaling != start.scaling:
-		return nil, History{}, fmt.Errorf("gnn: Refit keeps the model's %s features, and cannot make them %s", start.scaling, tr.Scaling)
+		return nil, History{}, fmt.Errorf("gnn: Refit keeps the model's %s features, and cannot make them %s",
+			start.scaling, tr.Scaling)
 	case isOn(tr.FeatureUnits):
 		return nil, History{}, errors.New("gnn: Refit keeps the units of the model's weights, and cannot take FeatureUnits")
 	}

@@ -27,14 +27,19 @@ func (b Bars) panels(k *key) ([]panel, error) {
 	shareAxes(panels, true)
 	for i, p := range panels {
 		p.X.Label.Text, p.Y.Label.Text = cmp.Or(b.XLabel, p.X.Label.Text), cmp.Or(b.YLabel, p.Y.Label.Text)
-		panels[i].placeText = func(area vg.Point) {
-			ticks := p.X.Tick.Marker.(plot.ConstantTicks)
-			for t, tick := range ticks {
-				ticks[t].Label = wrapped(k.brief(tick.Label, 40), p.X.Tick.Label, max(area.X/vg.Length(len(ticks)), vg.Inch*0.7))
-			}
-		}
+		panels[i].placeText = func(area vg.Point) { fitCategories(&p.X, area.X, k) }
 	}
 	return panels, err
+}
+
+// fitCategories wraps the names under the bars to the width that each has.
+func fitCategories(axis *plot.Axis, width vg.Length, k *key) {
+	const mostLetters, wholeWord = 40, 0.7 * vg.Inch
+	ticks := axis.Tick.Marker.(plot.ConstantTicks)
+	each := max(width/vg.Length(len(ticks)), wholeWord)
+	for i, tick := range ticks {
+		ticks[i].Label = wrapped(k.brief(tick.Label, mostLetters), axis.Tick.Label, each)
+	}
 }
 
 func (b Bars) addSeries(p *panel, s series) error {
@@ -49,7 +54,8 @@ func (b Bars) addSeries(p *panel, s series) error {
 		if err != nil {
 			return fmt.Errorf("figure: %s: %w", b.Y, err)
 		}
-		p.Add(&plotter.Line{XYs: plotter.XYs{{X: middle, Y: y.Mean - y.SD}, {X: middle, Y: y.Mean + y.SD}}, LineStyle: draw.LineStyle{Color: ink, Width: 0.7}})
+		whisker := plotter.XYs{{X: middle, Y: y.Mean - y.SD}, {X: middle, Y: y.Mean + y.SD}}
+		p.Add(&plotter.Line{XYs: whisker, LineStyle: draw.LineStyle{Color: ink, Width: 0.7}})
 	}
 	p.X.Tick.Marker, p.X.Min, p.X.Max = ticks, -0.5, float64(len(ticks))-0.5
 	p.legend = append(p.legend, legendEntry{name: s.name, patch: colour(s.index)})
@@ -62,11 +68,16 @@ func addBar(p *panel, i, count int, x, bottom, top float64) (middle float64, _ e
 	const groupWidth = 0.8
 	width := groupWidth / float64(count)
 	left := x - groupWidth/2 + float64(i)*width
-	bar, err := plotter.NewPolygon(plotter.XYs{{X: left, Y: bottom}, {X: left + width, Y: bottom}, {X: left + width, Y: top}, {X: left, Y: top}})
+	return left + width/2, addRectangle(p.Plot, plotter.XY{X: left, Y: bottom}, plotter.XY{X: left + width, Y: top}, i)
+}
+
+// addRectangle fills the space between two corners with the i-th colour.
+func addRectangle(p *plot.Plot, from, to plotter.XY, i int) error {
+	rectangle, err := plotter.NewPolygon(plotter.XYs{from, {X: to.X, Y: from.Y}, to, {X: from.X, Y: to.Y}})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	bar.Color, bar.Width = colour(i), 0
-	p.Add(bar)
-	return left + width/2, nil
+	rectangle.Color, rectangle.Width = colour(i), 0
+	p.Add(rectangle)
+	return nil
 }

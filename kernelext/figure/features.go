@@ -49,17 +49,16 @@ func (f Features) panels(k *key) ([]panel, error) {
 	p := NewPlot(fmt.Sprintf("%s: top %d of %d", title, len(top), len(f.Mask.Features)), "weight", "")
 	var ticks plot.ConstantTicks
 	for i, feature := range top {
-		if min(feature.Node, feature.Feature) < gnn.All || int(feature.Node) >= f.Graph.NumNodes() || int(feature.Feature) >= f.Graph.Features().Width() {
-			return nil, fmt.Errorf("figure: this is not a mask of this graph, which has no feature %d of node %d", feature.Feature, feature.Node)
+		node, column := int(feature.Node), int(feature.Feature)
+		if min(node, column) < gnn.All || node >= f.Graph.NumNodes() || column >= f.Graph.Features().Width() {
+			return nil, fmt.Errorf("figure: this is not a mask of this graph, which has no feature %d of node %d",
+				column, node)
 		}
 		const half = 0.35
 		y, weight := -float64(i), float64(feature.Weight)
-		bar, err := plotter.NewPolygon(plotter.XYs{{Y: y - half}, {X: weight, Y: y - half}, {X: weight, Y: y + half}, {Y: y + half}})
-		if err != nil {
+		if err := addRectangle(p, plotter.XY{Y: y - half}, plotter.XY{X: weight, Y: y + half}, 0); err != nil {
 			return nil, fmt.Errorf("figure: %s: %w", f.name(feature, k), err)
 		}
-		bar.Color, bar.Width = colour(0), 0
-		p.Add(bar)
 		ticks = append(ticks, plot.Tick{Value: y, Label: f.name(feature, k)})
 	}
 	p.Y.Tick.Marker, p.Y.Min, p.Y.Max, p.X.Min, p.X.Max = ticks, 0.5-float64(len(top)), 0.5, 0, 1

@@ -41,7 +41,8 @@ func (h Histogram) panels(*key) ([]panel, error) {
 	bin := func(x float64) float64 { return math.Round(min(x, top) / h.Width) }
 	first, last := bin(slices.Min(all)), bin(top)
 	if !(last-first < mostBins && h.Width > 0) {
-		return nil, fmt.Errorf("figure: values from %v to %v do not fit %d bins of width %v", slices.Min(all), top, mostBins, h.Width)
+		return nil, fmt.Errorf("figure: values from %v to %v do not fit %d bins of width %v",
+			slices.Min(all), top, mostBins, h.Width)
 	}
 
 	p := panel{Plot: NewPlot(h.Title, h.XLabel, "share (%)")}

@@ -36,7 +36,10 @@ func layOut(g *graphs.Graph) []r2.Vec {
 		low, high = r2.Vec{X: min(low.X, p.X), Y: min(low.Y, p.Y)}, r2.Vec{X: max(high.X, p.X), Y: max(high.Y, p.Y)}
 	}
 	for v, p := range at { // a small graph is centred, and not stretched to the edges
-		at[v] = r2.Vec{X: 0.5 + (p.X-(low.X+high.X)/2)/max(high.X-low.X, 2), Y: 0.5 + (p.Y-(low.Y+high.Y)/2)/max(high.Y-low.Y, 2)}
+		at[v] = r2.Vec{
+			X: 0.5 + (p.X-(low.X+high.X)/2)/max(high.X-low.X, 2),
+			Y: 0.5 + (p.Y-(low.Y+high.Y)/2)/max(high.Y-low.Y, 2),
+		}
 	}
 	return at
 }

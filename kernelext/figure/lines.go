@@ -51,7 +51,9 @@ func (l Lines) addSeries(p *panel, s series) error {
 	slices.SortFunc(groups, func(a, b tidy.Group) int { return cmp.Compare(a.Mean(l.X), b.Mean(l.X)) })
 	for _, g := range groups {
 		if x, y := g.Mean(l.X), g.Spread(l.Y); y.N > 0 {
-			mean, upper, lower = append(mean, plotter.XY{X: x, Y: y.Mean}), append(upper, plotter.XY{X: x, Y: y.Mean + y.SD}), append(lower, plotter.XY{X: x, Y: y.Mean - y.SD})
+			mean = append(mean, plotter.XY{X: x, Y: y.Mean})
+			upper = append(upper, plotter.XY{X: x, Y: y.Mean + y.SD})
+			lower = append(lower, plotter.XY{X: x, Y: y.Mean - y.SD})
 		}
 	}
 	if len(mean) == 0 {
@@ -90,7 +92,8 @@ type series struct {
 
 // facet makes a panel for each combination in columns, and adds to it each
 // value of by. A value has the same colour in every panel.
-func facet(data *tidy.Table, columns tidy.By, by, title, x, y string, add func(*panel, series) error) (panels []panel, _ error) {
+func facet(data *tidy.Table, columns tidy.By, by, title, x, y string,
+	add func(*panel, series) error) (panels []panel, _ error) {
 	if data == nil || len(data.Rows()) == 0 {
 		return nil, fmt.Errorf("figure: there are no rows to draw %s from", y)
 	}

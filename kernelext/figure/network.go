@@ -42,7 +42,8 @@ type Network struct {
 
 func (n Network) panels(k *key) ([]panel, error) {
 	if n.Graph == nil || n.Graph.NumNodes() > MaxNetworkNodes {
-		return nil, fmt.Errorf("figure: a Network needs a graph of %d nodes at most; for one node of a larger graph, use Explanation", MaxNetworkNodes)
+		return nil, fmt.Errorf("figure: a Network needs a graph of %d nodes at most; "+
+			"for one node of a larger graph, use Explanation", MaxNetworkNodes)
 	}
 	return n.panel(k, true), nil
 }

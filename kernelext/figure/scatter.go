@@ -40,7 +40,8 @@ func (s Scatter) panels(*key) ([]panel, error) {
 	}
 	dots.Radius = vg.Length(min(3, max(0.55, 55/math.Sqrt(float64(n)))))
 	dots.GlyphStyleFunc = func(i int) draw.GlyphStyle { return dot(s.Labels[i], dots.Radius) }
-	p := panel{Plot: NewPlot(s.Title, s.XLabel, s.YLabel), legend: classLegend(s.Colours, s.Labels, s.Classes), side: squareSide}
+	p := panel{Plot: NewPlot(s.Title, s.XLabel, s.YLabel), side: squareSide}
+	p.legend = classLegend(s.Colours, s.Labels, s.Classes)
 	p.Add(dots)
 	return []panel{p}, nil
 }

@@ -13,13 +13,15 @@ import (
 func Comparison(c lab.Comparison) Shown {
 	t := c.Table()
 	var measured []string
-	for _, column := range []string{"fidelity+", "fidelity-", "characterisation", "stability", "AUC", "AUC per node", "seconds"} {
+	measures := []string{"fidelity+", "fidelity-", "characterisation", "stability", "AUC", "AUC per node", "seconds"}
+	for _, column := range measures {
 		if len(t.Floats(column)) > 0 {
 			measured = append(measured, column)
 		}
 	}
 	first := t.Rows()[0]
-	caption := fmt.Sprintf("Explainers of %s on %s, at a sparsity of %v, as mean ± deviation (nodes: %s; seeds: %d; backend: %s). "+
+	caption := fmt.Sprintf("Explainers of %s on %s, at a sparsity of %v, as mean ± deviation "+
+		"(nodes: %s; seeds: %d; backend: %s). "+
 		"Scores run from 0 to 1. Lower is better for fidelity- and seconds, and higher for the rest.",
 		first.Text("model"), first.Text("data"), first.Float("sparsity"),
 		first.Text("nodes"), len(t.GroupBy("seed")), first.Text("backend"))

@@ -87,7 +87,8 @@ func Provenance() Shown {
 	t.Add("gnnprobe", "source "+lab.Must(gnnprobe.Hash(gnnprobe.Source, "kernelext/show"))[:16])
 	t.Add("Go", fmt.Sprintf("%s, %s/%s, %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0)))
 	t.Add("modules", strings.Join(lab.Versions(
-		"github.com/gomlx/gomlx", "github.com/gomlx/compute", "github.com/gomlx/go-xla", "github.com/janpfeifer/gonb", "gonum.org/v1/plot"), ", "))
+		"github.com/gomlx/gomlx", "github.com/gomlx/compute", "github.com/gomlx/go-xla",
+		"github.com/janpfeifer/gonb", "gonum.org/v1/plot"), ", "))
 	var (
 		backends, data []string
 		seeds          []uint64

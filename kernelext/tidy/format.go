@@ -144,7 +144,8 @@ func escapeHTML(text string) string {
 }
 
 var markdownEscapes = strings.NewReplacer(
-	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "<", `\<`, "&", `\&`, "$", `\$`, "~", `\~`, "\n", " ", "\r", " ")
+	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`,
+	"<", `\<`, "&", `\&`, "$", `\$`, "~", `\~`, "\n", " ", "\r", " ")
 
 // Markdown returns the table in GitHub's dialect, which has no grouped headers.
 func (t *Table) Markdown() string {
@@ -163,7 +164,8 @@ func (t *Table) Markdown() string {
 }
 
 var latexEscapes = strings.NewReplacer(
-	`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`, "[", "{[}", "*", "{*}",
+	`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`,
+	"[", "{[}", "*", "{*}",
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 	"±", `$\pm$`, "γ", `$\gamma$`, "\n", " ", "\r", " ")
 

@@ -36,7 +36,7 @@ func TestAFilesNamesStayTextInEveryExport(t *testing.T) {
 			}
 		}
 	}
-	fx.Fails(t, fx.Panic(func() { data.Nodes("lone") }), `links.csv has no node "lone"`)
+	fx.Fails(t, fx.Panic(func() { data.Nodes("lone") }), `"lone"`, "dropped")
 }
 
 func TestALayerOfOnesOwnIsCheckedExplainedAndAttacked(t *testing.T) {

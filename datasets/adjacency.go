@@ -19,7 +19,8 @@ func flipsToArchive(data []byte, g *graphs.Graph) (flips graphs.Flips, _ error) 
 	}
 	was, is := g.Cleaning(), edited.Cleaning()
 	if is.Weights > 0 && was.Weights == 0 || is.Mirrored > 0 && is.Mirrored < edited.NumLinks() && was.Mirrored == 0 {
-		return flips, fmt.Errorf("it has %d weights other than 1 and %d one-way links, which no flips can give", is.Weights, is.Mirrored)
+		return flips, fmt.Errorf("it has %d weights other than 1 and %d one-way links, which no flips can give",
+			is.Weights, is.Mirrored)
 	}
 	return graphs.Flips{Insert: linksBeyond(edited, g), Delete: linksBeyond(g, edited)}, nil
 }

@@ -48,6 +48,8 @@ func countsFrom(first int, cells []string) bool {
 	return len(cells) > 1
 }
 
+func isCounter(cells []string) bool { return countsFrom(0, cells) || countsFrom(1, cells) }
+
 // wordsAboveNumbers reports whether the first row stands out as a header.
 func wordsAboveNumbers(rows [][]string) bool {
 	return len(rows) > 1 && !slices.ContainsFunc(rows[0], isNumeral) && slices.ContainsFunc(rows[1], isNumeral)

@@ -30,14 +30,17 @@ func (d *draft) setClasses(labels []string, lines []int) error {
 	}
 	classes, marks, doubtful := d.sortLabels(names)
 	if doubtful != "" {
-		return d.doubt("%s: the label %s could be a class or mean unlabelled: give File.Unlabelled=%[2]s", where(doubtful), doubtful)
+		return d.doubt("%s: the label %s could be a class or mean unlabelled: give File.Unlabelled=%[2]s",
+			where(doubtful), doubtful)
 	}
 	if i, j, found := table.Alike(classes); found && !d.Verbatim {
-		return d.doubt("%s: the label %q looks like %q on %s: mend it", where(classes[j]), classes[j], classes[i], where(classes[i]))
+		return d.doubt("%s: the label %q looks like %q on %s: mend it",
+			where(classes[j]), classes[j], classes[i], where(classes[i]))
 	}
 	if !slices.ContainsFunc(classes, isWord) {
 		if i := slices.IndexFunc(classes, isFraction); i >= 0 && !d.Verbatim {
-			return d.doubt("%s: the label %s looks like a measurement, not a class: give File.LabelColumn", where(classes[i]), classes[i])
+			return d.doubt("%s: the label %s looks like a measurement, not a class: give File.LabelColumn",
+				where(classes[i]), classes[i])
 		}
 		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(valueOf(a), valueOf(b)) })
 	}

@@ -15,11 +15,12 @@ const (
   <key id="d0" for="node" attr.name="class" attr.type="string"/>
   <key id="d1" for="node" attr.name="age" attr.type="long"><default>9</default></key>
   <key id="d2" for="edge" attr.name="weight" attr.type="double"/>
+  <key id="r" for="node"/><key id="g" for="node"/><key id="b" for="node"/>
   <graph edgedefault="undirected">
     <edge source="Zoë" target="B &amp; B"><data key="d2">2.5</data></edge>
     <node id="Zoë"><data key="d0">u</data><data key="d1">3</data></node>
     <node id="B &amp; B"><data key="d0">v</data></node>
-    <node id="c"/>
+    <node id="c"><data key="r">255</data></node>
     <edge source="c" target="Zoë"><data key="d2">0</data></edge>
   </graph>
 </graphml>`

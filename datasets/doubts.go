@@ -28,7 +28,8 @@ func (e *edgeList) checkPlaces() error {
 	for _, row := range rows {
 		rest := strings.Join(row[2:], " ")
 		if !afterEnds.MatchString(rest) && (e.NodeTable == "" || e.table.Separator == ' ' && !e.isNode(row[0])) {
-			return fmt.Errorf("%q could follow the ends, or be among them: if ids hold spaces, put tabs between the ids; if not, %s", rest, hint)
+			return fmt.Errorf("%q could follow the ends, or be among them: "+
+				"if ids hold spaces, put tabs between the ids; if not, %s", rest, hint)
 		}
 		if rest != "" && !isFraction(row[2]) && rest[0] != '{' {
 			firsts = append(firsts, row[0])
@@ -36,7 +37,7 @@ func (e *edgeList) checkPlaces() error {
 	}
 	switch {
 	case len(firsts) < max(3, len(rows)):
-	case (countsFrom(0, firsts) || countsFrom(1, firsts)) && (rows[0][1] != firsts[1] || rows[1][1] != firsts[2]): // not a path
+	case isCounter(firsts) && (rows[0][1] != firsts[1] || rows[1][1] != firsts[2]): // not a path
 		return e.doubt("the first column could count the rows, or have the sources: %s", hint)
 	case len(rows) == e.table.Width && len(distinct(slices.Concat(rows...))) <= 2:
 		return e.doubt("the rows could be a matrix, which is not read: save it as an edge list")
@@ -65,15 +66,17 @@ func (e *edgeList) checkIDs() error {
 			return e.doubt("line %d: the header comes again: remove it", lines[v])
 		}
 	}
-	if words := slices.DeleteFunc(slices.Clone(ids), isNumeral); len(words) > 0 && len(words) <= fewWords && len(ids) > 2*len(words) {
-		return e.doubt("line %d has the word %q, where the other ids are numbers: mend it", lines[slices.Index(ids, words[0])], words[0])
+	words := slices.DeleteFunc(slices.Clone(ids), isNumeral)
+	if v := slices.IndexFunc(ids, isWord); v >= 0 && len(words) <= fewWords && len(ids) > 2*len(words) {
+		return e.doubt("line %d has the word %q, where the other ids are numbers: mend it", lines[v], ids[v])
 	}
 	hashtags := slices.ContainsFunc(e.Links, func(l graphs.Link) bool { return table.IsMarked(ids[l.V]) })
 	if v := slices.IndexFunc(ids, table.IsMarked); v >= 0 && !hashtags {
 		return e.doubt("line %d could be a comment or have the id %q: put a space after the mark", lines[v], ids[v])
 	}
 	meetsFirst := func(l graphs.Link) bool { return min(l.U, l.V) <= max(first.U, first.V) }
-	if e.byPlace && len(e.Links) > 1 && isWord(ids[first.U]) && isWord(ids[first.V]) && !slices.ContainsFunc(e.Links[1:], meetsFirst) {
+	standsAlone := len(e.Links) > 1 && !slices.ContainsFunc(e.Links[1:], meetsFirst)
+	if e.byPlace && standsAlone && isWord(ids[first.U]) && isWord(ids[first.V]) {
 		return e.doubt("line %d could be a header, or a link that no other meets: "+
 			"for a header give File.SourceColumn %q and File.TargetColumn %q", lines[first.U], ids[first.U], ids[first.V])
 	}
@@ -94,9 +97,10 @@ func (d *draft) checkNodesAgainstLinks() error {
 	}
 	spare := len(slices.DeleteFunc(slices.Clone(unlinked), func(alone bool) bool { return !alone }))
 	for _, c := range n.columns {
-		key := table.Key(c.name)
-		if d.IDColumn == "" && (n.mayCountRows || strings.HasSuffix(key, "id") || key == "node") && c != n.id && n.couldBeIDs(c, unlinked, spare) {
-			return fmt.Errorf("the links could name the nodes by either column: give File.IDColumn %q or File.IDColumn %q", n.id.name, c.name)
+		isRival := n.mayCountRows || strings.HasSuffix(table.Key(c.name), "id") || table.Key(c.name) == "node"
+		if d.IDColumn == "" && isRival && c != n.id && n.couldBeIDs(c, unlinked, spare) {
+			return fmt.Errorf("the links could name the nodes by either column: "+
+				"give File.IDColumn %q or File.IDColumn %q", n.id.name, c.name)
 		}
 	}
 	hashtags := false

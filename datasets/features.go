@@ -76,19 +76,27 @@ func (r *featureReader) addColumn(c *column) error {
 	if geomGCN || numberList.MatchString(first) && !withThousands.MatchString(first) {
 		return r.addLists(c, strings.Count(first, ",")+1, false)
 	}
-	// The labels in other words, or a column that pandas' get_dummies made of them.
-	values, isDummy := r.valuesByClass(c), slices.Contains(r.Classes, c.name[strings.LastIndexByte(c.name, '_')+1:])
-	leaks := !asked && r.labelled >= max(enoughToTell, 2*len(r.Classes)) && values > 1 && (values == len(r.Classes) || isDummy)
+	leaks := !asked && r.followsFromLabels(c)
 	switch {
 	case isMostlyNumbers(c):
 		if leaks && !r.Verbatim {
-			return r.doubt("the column %q follows from the labels, and would give them away: give File.IgnoreColumns %[1]q", c.name)
+			return r.doubt("the column %q follows from the labels, and would give them away: "+
+				"give File.IgnoreColumns %[1]q", c.name)
 		}
 		return r.addNumbers(c)
 	case !leaks:
 		r.addCategories(c, asked)
 	}
 	return nil
+}
+
+// followsFromLabels finds the labels in other words, or a column that pandas' get_dummies made of them.
+func (r *featureReader) followsFromLabels(c *column) bool {
+	if r.labelled < max(enoughToTell, 2*len(r.Classes)) {
+		return false
+	}
+	values, lastWord := r.valuesByClass(c), c.name[strings.LastIndexByte(c.name, '_')+1:]
+	return values > 1 && (values == len(r.Classes) || slices.Contains(r.Classes, lastWord))
 }
 
 // isMostlyNumbers counts the cells that were meant as numbers against the words.
@@ -125,9 +133,11 @@ func (r *featureReader) addNumbers(c *column) error {
 			r.add(v, 0, x)
 			sum += x
 		case !isMissing(cell):
-			return fmt.Errorf("line %d: %q in the column %q is not a finite number: mend it, or give File.IgnoreColumns %[3]q", line, cell, c.name)
+			return fmt.Errorf("line %d: %q in the column %q is not a finite number: "+
+				"mend it, or give File.IgnoreColumns %[3]q", line, cell, c.name)
 		case r.FillMissing == "":
-			return fmt.Errorf("line %d: %q in the column %q is no number: give File.FillMissing zero or mean, or File.IgnoreColumns %[3]q", line, cell, c.name)
+			return fmt.Errorf("line %d: %q in the column %q is no number: "+
+				"give File.FillMissing zero or mean, or File.IgnoreColumns %[3]q", line, cell, c.name)
 		default:
 			gaps = append(gaps, v)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -75,13 +76,19 @@ func (f graphMLFile) elements(kind string, written []graphMLElement) (elements [
 			defaults.set(names[key.ID], key.Default)
 		}
 	}
+	var drawing []string // Gephi stores how it drew each node as attributes
+	if names["r"] == "r" && names["g"] == "g" && names["b"] == "b" {
+		drawing = []string{"r", "g", "b", "x", "y", "z", "size"}
+	}
 	for _, w := range written {
 		e := newElement(w.line)
 		for _, name := range defaults.names {
 			e.set(name, defaults.values[name])
 		}
 		for _, data := range w.Data {
-			e.set(cmp.Or(names[data.Key], data.Key), data.Value)
+			if !slices.Contains(drawing, data.Key) {
+				e.set(cmp.Or(names[data.Key], data.Key), data.Value)
+			}
 		}
 		if kind == "node" {
 			e.set("id", w.ID)

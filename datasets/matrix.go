@@ -70,7 +70,8 @@ func (a *archive) dense(x *ndarray) *matrix {
 
 // takeSparse reads SciPy's arrays under the first prefix that has them, or returns nil.
 func (a *archive) takeSparse(prefixes ...string) *matrix {
-	i := slices.IndexFunc(prefixes, func(prefix string) bool { return a.has(prefix+"indptr") || a.has(prefix+"row") && a.has(prefix+"data") })
+	isSparse := func(prefix string) bool { return a.has(prefix+"indptr") || a.has(prefix+"row") && a.has(prefix+"data") }
+	i := slices.IndexFunc(prefixes, isSparse)
 	if i < 0 {
 		return nil
 	}
@@ -82,7 +83,8 @@ func (a *archive) takeSparse(prefixes ...string) *matrix {
 	}
 	shape, values := a.takeNumbers(prefix+"shape"), a.takeNumbers(prefix+"data")
 	major, minor := a.takeNumbers(prefix+"indptr", prefix+"row"), a.takeNumbers(prefix+"indices", prefix+"col")
-	if slices.ContainsFunc([]*ndarray{shape, values, major, minor}, func(x *ndarray) bool { return x == nil || len(x.shape) != 1 }) ||
+	isNoList := func(x *ndarray) bool { return x == nil || len(x.shape) != 1 }
+	if slices.ContainsFunc([]*ndarray{shape, values, major, minor}, isNoList) ||
 		shape.length != 2 || values.length != minor.length || form == "coo" && major.length != minor.length {
 		a.fail("the arrays %s* are not a whole matrix in SciPy's form CSR, CSC or COO", prefix)
 		return nil

@@ -82,7 +82,8 @@ func (n *nodeTable) take(columns ...*column) {
 func (n *nodeTable) read(usualLabels []string) error {
 	for row, id := range n.id.cells() {
 		if earlier, found := n.index.find(id); found {
-			return fmt.Errorf("line %d: the id %q is on line %d too: mend it, or give File.IDColumn", n.lines[row], id, n.lines[earlier])
+			return fmt.Errorf("line %d: the id %q is on line %d too: mend it, or give File.IDColumn",
+				n.lines[row], id, n.lines[earlier])
 		}
 		if id == "" {
 			return fmt.Errorf("line %d: the id is empty", n.lines[row])
@@ -90,7 +91,7 @@ func (n *nodeTable) read(usualLabels []string) error {
 		n.index.add(id)
 	}
 	n.note("ids are in the column %q", n.id.name)
-	n.mayCountRows = n.id.unnamed || len(n.lines) >= enoughToTell && (countsFrom(0, n.index.ids) || countsFrom(1, n.index.ids))
+	n.mayCountRows = n.id.unnamed || len(n.lines) >= enoughToTell && isCounter(n.index.ids)
 	if n.index.fromZero() { // each node's number is then its id, as arrays made elsewhere expect
 		n.reorder(n.index.sort())
 	}
@@ -144,8 +145,9 @@ func (n *nodeTable) labelColumns(usual []string) (candidates []*column, err erro
 			}
 			switch values := distinct(c.cells()); {
 			case len(values) > max(fewClasses+1, n.Nodes/2) && !n.Verbatim:
-				err = fmt.Errorf("the column %q has %d values for %d nodes, so it may not be the class: give File.LabelColumn one of %s, "+
-					"or File.IgnoreColumns %[1]q if there is none", c.name, len(values), n.Nodes, listed(namesOf(n.free)))
+				err = fmt.Errorf("the column %q has %d values for %d nodes, so it may not be the class: "+
+					"give File.LabelColumn one of %s, or File.IgnoreColumns %[1]q if there is none",
+					c.name, len(values), n.Nodes, listed(namesOf(n.free)))
 			case values[len(values)-1] != "":
 				candidates = append(candidates, c)
 			}

@@ -16,7 +16,8 @@ const train, val, test = 0, 1, 2
 var (
 	partNames = [3]string{"train", "val", "test"}
 	// partName matches the Key of a name such as train, is_test, val_mask or idx_train.
-	partName = regexp.MustCompile(`^(?:is|in|idx|mask)?(?:(train(?:ing)?)|(val|valid|validation|dev)|(test(?:ing)?|holdout))` +
+	partName = regexp.MustCompile(`^(?:is|in|idx|mask)?` +
+		`(?:(train(?:ing)?)|(val|valid|validation|dev)|(test(?:ing)?|holdout))` +
 		`(?:masks?|idx|index|indices|ids|nodes|set|flag)?\d*$`)
 )
 

@@ -26,6 +26,9 @@ func (e *edgeList) checkPlaces() error {
 	}
 	var firsts []string
 	for _, row := range rows {
+		if strings.HasPrefix(row[1], "{'") || row[1] == "{}" {
+			return unsupported("adjacency list")
+		}
 		rest := strings.Join(row[2:], " ")
 		if !afterEnds.MatchString(rest) && (e.NodeTable == "" || e.table.Separator == ' ' && !e.isNode(row[0])) {
 			return fmt.Errorf("%q could follow the ends, or be among them: "+

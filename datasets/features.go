@@ -67,6 +67,9 @@ func (r *featureReader) addColumn(c *column) error {
 	if !asked && r.hasHeader && (c.unnamed || bookkeeping.MatchString(table.Key(c.name))) {
 		return nil
 	}
+	if !asked && c.unnamed && r.repeatsIDs(c) {
+		return nil
+	}
 	if amount := featureAmount.FindStringSubmatch(c.name); amount != nil {
 		width, _ := strconv.Atoi(amount[1])
 		return r.addLists(c, width, true)
@@ -88,6 +91,16 @@ func (r *featureReader) addColumn(c *column) error {
 		r.addCategories(c, asked)
 	}
 	return nil
+}
+
+// repeatsIDs finds the ids again, as after an index that pandas wrote without a header.
+func (r *featureReader) repeatsIDs(c *column) bool {
+	for v := range r.Nodes {
+		if table.Whole(c.cell(v)) != r.ID(v) {
+			return false
+		}
+	}
+	return r.Nodes >= enoughToTell
 }
 
 // followsFromLabels finds the labels in other words, or a column that pandas' get_dummies made of them.

@@ -63,6 +63,7 @@ func TestEachReadingOfADoubtfulFileHasItsOption(t *testing.T) {
 		{edges: "Mary Ann x {}\nJo Beth x {}\n", doubt: "if ids hold spaces"},
 		{edges: "(0, 0) (0, 1)\n(0, 1) (1, 1)\n", doubt: "if ids hold spaces"},
 		{edges: "0 1 1\n1 0 0\n1 0 0\n", doubt: "could be a matrix"},
+		{edges: "a 2\nb {}\nc {}\nb 0\n", doubt: "adjacency list format is not supported"},
 		{edges: ",,w,t\n0,1,2,3\n", doubt: "File.SourceColumn"},
 		{edges: ring, nodes: dozen("Id,Label", func(v int) string { return fmt.Sprint(v, ",name", v) }), doubt: "File.LabelColumn"},
 		{edges: ring, nodes: dozen("id,user", func(v int) string { return fmt.Sprint(v, ",", 11-v) }), doubt: "File.IDColumn"},
@@ -104,6 +105,13 @@ func TestNamesAndCopiesOfTheLabelAreNeitherClassesNorFeatures(t *testing.T) {
 	g := fx.Must(loadText(t.TempDir(), datasets.File{}, ring, nodes))
 	if got := fmt.Sprint(g.Classes(), g.FeatureNames()); got != "[ash elm yew] [soil=clay soil=sand]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestIDsAfterAnIndexAreNoFeature(t *testing.T) {
+	nodes := dozen("", func(v int) string { return fmt.Sprintf("%d,%[1]d.0,5,%s", v, tree(v)) })
+	if got := fx.Must(loadText(t.TempDir(), datasets.File{}, ring, nodes)).Features().Dense(); !slices.Equal(got, slices.Repeat([]float32{5}, 12)) {
+		t.Errorf("got %v", got)
 	}
 }
 

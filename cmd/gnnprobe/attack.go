@@ -35,7 +35,7 @@ type attackCommand struct {
 }
 
 func (c attackCommand) Run(a *app) error {
-	if err := cmp.Or(c.checkFlags(), checkOutput(c.Out, c.Weights)); err != nil {
+	if err := c.checkFlags(); err != nil {
 		return err
 	}
 	model, b, err := c.load(a)

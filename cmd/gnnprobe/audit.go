@@ -23,9 +23,6 @@ type auditCommand struct {
 }
 
 func (c auditCommand) Run(a *app) error {
-	if err := checkOutput(c.Out, c.Weights); err != nil {
-		return err
-	}
 	model, b, err := c.model(a)
 	if err != nil {
 		return err
@@ -56,8 +53,8 @@ func (c auditCommand) model(a *app) (lab.Model, *gnn.Binding, error) {
 	if c.Weights != "" {
 		return modelFlags{c.dataFlags, c.Weights, c.knownFlags}.load(a)
 	}
-	if c.Layers != nil {
-		return lab.Model{}, nil, errors.New("--layers is for --weights")
+	if c.Layers != nil || c.CleanedGraph {
+		return lab.Model{}, nil, errors.New("--layers and --cleaned-graph are for --weights")
 	}
 	architecture, err := gnn.Options{Kind: cmp.Or(c.Model, "gcn"), Activation: gnn.Activation(c.Activation)}.Architecture()
 	if err != nil {

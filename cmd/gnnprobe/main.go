@@ -4,11 +4,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -17,7 +14,6 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/store"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
 type commands struct {
@@ -88,11 +84,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err := checkOut(chosen); err != nil {
 		return err
 	}
-	err = chosen.Run(&app{c.commonFlags, ctx, stdout, stderr})
-	if errors.Is(err, gnn.ErrNoScaling) {
-		err = fmt.Errorf("%w: give --features raw or --features normalized", err)
-	}
-	return err
+	return chosen.Run(&app{c.commonFlags, ctx, stdout, stderr})
 }
 
 // lab opens the backend at once: a stored result must not hide that it is missing.
@@ -110,31 +102,3 @@ func (a *app) lab() (*lab.Lab, error) {
 }
 
 func (a *app) warn(err error) { fmt.Fprintln(a.stderr, "gnnprobe: warning:", err) }
-
-// field is one line of a result.
-type field struct {
-	name  string
-	value any
-}
-
-// print writes a result as aligned text or as JSON, where a missing value is null.
-func (a *app) print(fields ...field) error {
-	object := map[string]any{}
-	var text []byte
-	for _, f := range fields {
-		x, isFloat := f.value.(float64)
-		switch object[f.name] = f.value; {
-		case f.value == "" || math.IsNaN(x) || math.IsInf(x, 0):
-			object[f.name] = nil
-		case isFloat:
-			text = fmt.Appendf(text, "%-18s %.5g\n", f.name, x)
-		default:
-			text = fmt.Appendf(text, "%-18s %v\n", f.name, f.value)
-		}
-	}
-	if a.JSON {
-		return json.NewEncoder(a.stdout).Encode(object)
-	}
-	_, err := a.stdout.Write(text)
-	return err
-}

@@ -43,5 +43,5 @@ func (c predictCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.print(slices.Concat([]field{{"data", g.Name()}, describe(b)}, scores(g, p), []field{{"backend", p.Backend}})...)
+	return a.print(slices.Concat(scores(g, p), []field{{"data", g.Name()}, describe(b), {"backend", p.Backend}})...)
 }

@@ -69,8 +69,8 @@ func (c trainCommand) Run(a *app) error {
 		return err
 	}
 	return a.print(slices.Concat(
+		scores(b.Graph(), p),
 		[]field{{"data", g.Name()}, describe(b)},
-		scores(g, p),
 		choices(model.History()),
 		[]field{{"seed", a.Seed}, {"backend", p.Backend}},
 	)...)

@@ -196,4 +196,7 @@ func (m Model) History() gnn.History { return get(m.LoadHistory) }
 func (m Model) Seconds() float64 { return m.weights.seconds() }
 
 // Save writes the weights as safetensors.
-func (m Model) Save(path string) { cell.Must(atomicfile.Write(path, m.Get().Encode)) }
+func (m Model) Save(path string) {
+	cell.Must(atomicfile.Check(path, ".safetensors"))
+	cell.Must(atomicfile.Write(path, m.Get().Encode))
+}

@@ -24,5 +24,10 @@ func Audit(a audit.Audit) Shown {
 			Text("%s", part.Text)
 		}
 	}
-	return Shown{func(path string) error { return atomicfile.Write(path, report.WriteHTML) }}
+	return Shown{func(path string) error {
+		if err := atomicfile.Check(path, ".html", ".htm"); err != nil {
+			return err
+		}
+		return atomicfile.Write(path, report.WriteHTML)
+	}}
 }

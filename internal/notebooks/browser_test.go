@@ -30,6 +30,8 @@ func openBrowser(t *testing.T, tab ...chromedp.ContextOption) context.Context {
 	return ctx
 }
 
+const tablesWithoutCaptions = `document.querySelectorAll(".jp-OutputArea table:not(:has(caption))").length`
+
 // inspect checks that a report has its figures and some texts, and loads nothing else.
 func inspect(t *testing.T, page string, figures int, texts ...string) {
 	var requests sync.Map
@@ -49,6 +51,12 @@ func inspect(t *testing.T, page string, figures int, texts ...string) {
 		if !strings.Contains(shown, text) {
 			t.Errorf("the page lacks %q", text)
 		}
+	}
+	if bare := fx.Must(chromedp.Run(ctx, chromedp.Evaluate[int](tablesWithoutCaptions))); bare > 0 {
+		t.Errorf("%d tables have no caption", bare)
+	}
+	if strings.Contains(shown, "This place is kept") {
+		t.Error("a reserved place was never filled")
 	}
 	if tex := regexp.MustCompile(`\$|\\[a-z]+\{`).FindString(shown); tex != "" {
 		t.Errorf("the page shows TeX that is not typeset: %s", tex)

@@ -41,6 +41,8 @@ func serve(connectionFile, source, path string) error {
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // it is meant for the cell, and GoNB gets it too
 
+	go stopWithParent(stop)
+
 	outer, err := jupyter.ReadConnection(connectionFile)
 	if err != nil {
 		return err
@@ -75,4 +77,12 @@ func serve(connectionFile, source, path string) error {
 	err = gonb.Wait()
 	time.Sleep(100 * time.Millisecond) // for its reply to a shutdown to be passed on
 	return err
+}
+
+// stopWithParent ends the kernel of a Jupyter that was killed, and so could not shut it down.
+func stopWithParent(stop func()) {
+	for parent := os.Getppid(); os.Getppid() == parent; {
+		time.Sleep(time.Second)
+	}
+	stop()
 }

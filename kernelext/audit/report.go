@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -46,16 +45,23 @@ func (r *Report) draw(columns int, charts ...figure.Chart) {
 func (r *Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("").Funcs(template.FuncMap{
 		"table": func(t *tidy.Table) template.HTML { return template.HTML(t.HTML()) }, // which escapes its text
-		"png": func(f *figure.Figure) (template.URL, error) {
-			var picture bytes.Buffer
-			err := f.Encode(&picture, "png")
-			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(picture.Bytes())), err
-		},
+		"draw":  draw,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	return page.Execute(w, r)
+}
+
+// picture keeps a figure's footnote as text, since a page has letters that the figure's font lacks.
+type picture struct {
+	PNG      template.URL
+	Footnote string
+}
+
+func draw(f *figure.Figure) (picture, error) {
+	png, footnote, err := f.Picture()
+	return picture{template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png)), footnote}, err
 }
 
 const pageTemplate = `<!doctype html>
@@ -76,6 +82,7 @@ thead { border-bottom: 1px solid #888 }
 {{- with .Heading}}<h2>{{.}}</h2>{{end}}
 {{- with .Text}}<p>{{.}}</p>{{end}}
 {{- with .Table}}<div>{{table .}}</div>{{end}}
-{{- with .Figure}}<img alt="A figure, which the text above describes" src="{{png .}}">{{end}}
+{{- with .Figure}}{{with draw .}}<img alt="A figure, which the text above describes" src="{{.PNG}}">
+{{- with .Footnote}}<p>{{.}}</p>{{end}}{{end}}{{end}}
 {{end}}</html>
 `

@@ -46,8 +46,8 @@ func (c Comparison) Curves(sparsities ...float64) *tidy.Table {
 // Load runs what is not yet stored, and returns a row for each explainer, seed
 // and sparsity: those given, or else the comparison's own. The columns are data,
 // model, explainer, seed, nodes, sparsity, fidelity+, fidelity-, characterisation,
-// curve area, stability, AUC, AUC per node, seconds, backend, warning and method.
-// The explainer is labelled as by Names, and the method is its plain name.
+// curve area, stability, AUC, AUC per node, seconds, backend, warning and label.
+// The explainer is a plain name, to choose rows by; the label is as from Names.
 func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Table, error) {
 	if c.Model.weights == nil {
 		return nil, errors.New("lab: a comparison needs a model")
@@ -70,8 +70,8 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		return nil, err
 	}
 	t := tidy.New("data", "model", "explainer", "seed", "nodes", "sparsity", "fidelity+", "fidelity-", "characterisation",
-		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning", "method")
-	labels := Names(explainers...)
+		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning", "label")
+	names, labels := plainNames(explainers), Names(explainers...)
 	for i, e := range explainers {
 		if e == nil {
 			return nil, fmt.Errorf("lab: explainer %d of the comparison is nil", i+1)
@@ -82,9 +82,9 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		}
 		for _, run := range j.Runs {
 			for k, f := range run.Curve.Fidelities {
-				t.Add(data.Name, c.Model.name, labels[i], run.Seed, run.Nodes, sparsities[k],
+				t.Add(data.Name, c.Model.name, names[i], run.Seed, run.Nodes, sparsities[k],
 					f.Plus, f.Minus, f.Characterisation(), run.Curve.Area(), j.Stability[k],
-					run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, gnn.Name(e))
+					run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, labels[i])
 			}
 		}
 	}

@@ -25,12 +25,12 @@ func smallModel(c lab.Config) lab.Model {
 
 func ExampleComparison() {
 	c := lab.Comparison{Model: smallModel(lab.Config{}), Explainers: []explain.Explainer{explain.Saliency{}, explain.Saliency{Score: explain.Logit}}}
-	fmt.Println(c.Table().Pivot(tidy.By{"explainer"}, nil, "nodes", "sparsity"))
+	fmt.Println(c.Table().Pivot(tidy.By{"explainer", "label"}, nil, "nodes", "sparsity"))
 	// Output:
-	// explainer              nodes  sparsity
-	// Saliency               48     0.8
-	// Saliency, score logit  48     0.8
-	// Random                 48     0.8
+	// explainer     label                  nodes  sparsity
+	// Saliency      Saliency               48     0.8
+	// Saliency (2)  Saliency, score logit  48     0.8
+	// Random        Random                 48     0.8
 }
 
 func TestAComparisonHasTheMetricsOfEachSeed(t *testing.T) {

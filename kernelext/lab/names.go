@@ -36,9 +36,24 @@ func (n named) label(wanted func(setting) bool) string {
 // settings that differ from the defaults, as in "prbcd, loss ce". Labels that
 // would still be alike are numbered.
 func Names[Method any](methods ...Method) []string {
-	labels, namesakes := make([]string, len(methods)), map[string]int{}
+	labels := make([]string, len(methods))
 	for i, method := range methods {
 		labels[i] = nameOf(method).label(func(setting) bool { return true })
+	}
+	return numberNamesakes(labels)
+}
+
+// plainNames is Names without the settings.
+func plainNames[Method any](methods []Method) (names []string) {
+	for _, method := range methods {
+		names = append(names, gnn.Name(method))
+	}
+	return numberNamesakes(names)
+}
+
+func numberNamesakes(labels []string) []string {
+	namesakes := map[string]int{}
+	for i := range labels {
 		if namesakes[labels[i]]++; namesakes[labels[i]] > 1 {
 			labels[i] = fmt.Sprintf("%s (%d)", labels[i], namesakes[labels[i]])
 		}

@@ -11,7 +11,7 @@ import (
 // Comparison shows a row for each explainer and one for random masks, with the
 // deviation over the seeds.
 func Comparison(c lab.Comparison) Shown {
-	t := c.Table()
+	t := withSettings(c.Table())
 	var measured []string
 	measures := []string{"fidelity+", "fidelity-", "characterisation", "stability", "AUC", "AUC per node", "seconds"}
 	for _, column := range measures {
@@ -32,10 +32,15 @@ func Comparison(c lab.Comparison) Shown {
 	return shown
 }
 
+// withSettings names each explainer by its label, so that one name never stands for two settings.
+func withSettings(comparison *tidy.Table) *tidy.Table {
+	return comparison.With("explainer", func(r tidy.Row) any { return r.Value("label") })
+}
+
 // FidelityCurves shows fidelity+, fidelity- and characterisation against the
 // sparsities, which default as in lab.Comparison.Curves.
 func FidelityCurves(c lab.Comparison, sparsities ...float64) Shown {
-	t := c.Curves(sparsities...)
+	t := withSettings(c.Curves(sparsities...))
 	curve := func(column, title string) figure.Chart {
 		return figure.Lines{Data: t, X: "sparsity", Y: column, By: "explainer", Title: title}
 	}

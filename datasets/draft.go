@@ -20,16 +20,15 @@ const (
 type draft struct {
 	File
 	graphs.Data
-	index       idIndex
-	nodeTable   *nodeTable // nil unless there is a NodeTable
-	labelled    int        // how many nodes have a class
-	zeroWeights int
+	index     idIndex
+	nodeTable *nodeTable // nil unless there is a NodeTable
+	labelled  int        // how many nodes have a class
 }
 
 // link adds a link. One of weight 0 is no link, whatever the other weights mean.
 func (d *draft) link(u, v int, weight float64) {
 	if weight == 0 {
-		d.zeroWeights++
+		d.ZeroWeights++
 		return
 	}
 	if weight != 1 {
@@ -42,9 +41,6 @@ func (d *draft) link(u, v int, weight float64) {
 func (d *draft) finish() (*graphs.Graph, error) {
 	if d.IgnoredWeights > 0 {
 		d.note("weights are ignored: each link counts as 1, though %d weigh otherwise", d.IgnoredWeights)
-	}
-	if d.zeroWeights > 0 {
-		d.note("links of weight 0 are dropped: %d", d.zeroWeights)
 	}
 	if d.Features == nil {
 		d.FeatureNames = d.IDs

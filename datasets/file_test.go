@@ -359,7 +359,7 @@ func TestAnyGonumGraph(t *testing.T) {
 	g := fx.Must(datasets.Gonum{
 		Graph: source, Label: func(n graph.Node) string { return labels[n.ID()] }, Features: func(n graph.Node) []float32 { return []float32{float32(n.ID())} },
 	}.Convert())
-	if spelt(g) != "-2[-2] 5:NA[5] 9:EU[9] -2-5 5-9" || g.Cleaning().Mirrored != 1 || !hasNote(g, "is directed") || !hasNote(g, "weights are ignored") || !hasNote(g, "weight 0") {
+	if spelt(g) != "-2[-2] 5:NA[5] 9:EU[9] -2-5 5-9" || g.Cleaning().Mirrored != 1 || !hasNote(g, "is directed") || !hasNote(g, "weights are ignored") || g.Cleaning().ZeroWeights != 1 {
 		t.Errorf("got %s, %q", spelt(g), g.Notes())
 	}
 	if bare := fx.Must(datasets.Gonum{Graph: source}.Convert()); spelt(bare) != "-2 5 9 -2-5 5-9" {

@@ -113,6 +113,9 @@ func (z npzGraph) readEdges() {
 	if weights != nil && weights.length != edges {
 		z.failAt(weights, "does not fit %d edges", edges)
 	}
+	if weights == nil {
+		z.countAttributeAsWeight(edges)
+	}
 	if z.Nodes == 0 {
 		if stated := z.takeNumbers("num_nodes"); stated != nil && stated.length == 1 {
 			z.Nodes = z.whole(stated, 0, 0, mostNodes(edges)+1)
@@ -131,6 +134,20 @@ func (z npzGraph) readEdges() {
 	}
 	if z.Nodes == 0 {
 		z.fail("there are no nodes")
+	}
+}
+
+// countAttributeAsWeight notes an edge_attr of one column, which is where many PyG
+// data sets keep their weights. It may be something else, so a 0 there drops no link.
+func (z npzGraph) countAttributeAsWeight(edges int) {
+	x := z.take("edge_attr")
+	for i := 0; x != nil && x.number != nil && x.length == edges && i < edges; i++ {
+		if x.number(i) != 1 {
+			z.IgnoredWeights++
+		}
+	}
+	if x != nil {
+		z.used = z.used[:len(z.used)-1] // so that the notes list it as ignored
 	}
 }
 

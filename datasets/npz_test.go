@@ -115,3 +115,10 @@ func FuzzArrays(f *testing.F) {
 		}
 	})
 }
+
+func TestOneEdgeAttributeMayBeAWeight(t *testing.T) {
+	g := fx.Must(loadArrays(t.TempDir(), npyFiles{"edges": npyOf("3, 2", 0, 1, 1, 2, 2, 3), "edge_attr": npyOf("3, 1", 0, 1, 2.5)}))
+	if g.NumLinks() != 3 || g.Cleaning().Weights != 2 || !hasNote(g, `ignored: "edge_attr"`) {
+		t.Errorf("got %d links, %v, %q", g.NumLinks(), g.Cleaning(), g.Notes())
+	}
+}

@@ -21,7 +21,7 @@ func (c infoCommand) Run(a *app) error {
 // noteLines prints as lines under one name, and as a list in JSON.
 type noteLines []string
 
-func (n noteLines) String() string { return strings.Join(n, "\n"+strings.Repeat(" ", 19)) }
+func (n noteLines) String() string { return strings.Join(n, "\n") }
 
 func noteField(notes []string) field {
 	if notes == nil {

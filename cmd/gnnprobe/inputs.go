@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -98,15 +96,4 @@ func (f dataFlags) file() datasets.File {
 		Unlabelled: f.Unlabelled, DropUnknownIDs: f.DropUnknownIDs, Verbatim: f.Verbatim,
 		SplitBy: f.SplitBy, SplitSeed: f.SplitSeed, Encoding: f.Encoding,
 	}
-}
-
-// AfterApply is called by the parser, so that no command that takes a graph can
-// write over one of the graph's files.
-func (f dataFlags) AfterApply(c *kong.Context) error {
-	for _, flag := range c.Flags() {
-		if out, isText := c.FlagValue(flag).(string); isText && flag.Name == "out" {
-			return checkOutput(out, f.Data, f.NodeTable, f.FeatureFile, f.SplitFile)
-		}
-	}
-	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 type predictCommand struct {
 	modelFlags
-	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them."`
+	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them, or an .npz file with the edited graph."`
 	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes; or, as NAME.csv, with ids and class names."`
 }
 

@@ -46,7 +46,7 @@ func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
 		if message := asFlags.Replace(err.Error()); message != err.Error() {
 			err = errors.New(message)
 		}
-		return model, nil, err
+		return model, nil, namingFlags(err)
 	}
 	if used := b.Graph().FeatureNames(); !slices.Equal(used, g.FeatureNames()) {
 		fmt.Fprintf(a.stderr, "the model takes its %d features by name, from the graph's %d\n", len(used), g.Features().Width())

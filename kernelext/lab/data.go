@@ -47,7 +47,7 @@ func (l *Lab) Dataset(name string) Data {
 			return keyOf("datasets", name)()
 		}),
 		prepare: func(ctx context.Context) (work[*graphs.Graph], error) {
-			report, finish := l.progress(ctx, "Downloading "+name+", bytes")
+			report, finish := l.progress(ctx, "Downloading "+name)
 			defer finish()
 			g, err := datasets.Loader{Progress: func(_ string, done, total int) { report(done, total) }}.Load(ctx, name)
 			return ready(g), err

@@ -55,6 +55,7 @@ func changesSeenBy(a Architecture, c graphs.Cleaning) (changes []string) {
 	}
 	note(true, c.Mirrored, "links mirrored")
 	note(true, c.Repeats, "repeats dropped")
+	note(true, c.ZeroWeights, "links of weight 0 dropped") // a model that was not given the weights used them
 	note(mayHave("sage"), c.SelfLoops, "self-loops dropped")
 	note(mayHave("gcn"), c.Weights, "weights ignored")
 	return changes

@@ -29,6 +29,8 @@ func needingCleaning(blemish string) *graphs.Graph {
 		d.Links = append(d.Links, d.Links[0])
 	case "self-loops":
 		d.Links = append(d.Links, graphs.Link{U: 1, V: 1}, graphs.Link{U: 1, V: 1})
+	case "zero":
+		d.ZeroWeights = 1
 	case "weights":
 		d.IgnoredWeights = 1
 	}
@@ -58,6 +60,14 @@ func TestAChangedGraphIsRefusedJustWherePyGSeesTheChange(t *testing.T) {
 			declared := fx.Must(gnn.Open(encoded(model), gnn.Known{CleanedGraph: true}, g))
 			fx.Must(gnn.Open(encoded(declared.Model()), gnn.Known{}, g))
 		}
+	}
+}
+
+func TestALinkOfWeightZeroIsAChangeForEveryLayer(t *testing.T) {
+	for _, kind := range []string{"gcn", "gat", "sage"} {
+		file := fx.Must(os.ReadFile(fx.Path("testdata/pyg/" + kind + ".safetensors")))
+		_, err := gnn.Open(file, gnn.Known{Scaling: gnn.Raw, Activation: gnn.ReLU}, needingCleaning("zero"))
+		fx.Fails(t, err, "1 links of weight 0 dropped")
 	}
 }
 

@@ -72,7 +72,8 @@ func (m *Model) inModelsFeatures(g *graphs.Graph) (*graphs.Graph, error) {
 	case len(missing) == len(trained) && width == m.features:
 		return g, nil
 	case len(missing) == len(trained):
-		return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d", m.features, width)
+		return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d; "+
+			"a table's are chosen by File.FeatureColumns or File.IgnoreColumns", m.features, width)
 	case len(missing) > 0:
 		return nil, fmt.Errorf("gnn: the model was trained with the feature %q, which the graph lacks", missing[0])
 	}

@@ -14,9 +14,10 @@ type Data struct {
 	Nodes int
 	// Links may name a pair in either direction or in both.
 	Links []Link
-	// IgnoredWeights counts the links that had a weight other than 1 in the
-	// user's data. A graph has no weights, so its Cleaning reports them.
-	IgnoredWeights int
+	// IgnoredWeights counts the links that had a weight other than 1 in the user's
+	// data, and ZeroWeights those left out for a weight of 0. A graph has no
+	// weights, so its Cleaning reports them.
+	IgnoredWeights, ZeroWeights int
 	// Features has a row for each node. The default is the identity matrix.
 	Features *Features
 	// FeatureNames names their columns. The default is no names.

@@ -32,16 +32,20 @@ func (l Link) Ordered() Link { return Link{min(l.U, l.V), max(l.U, l.V)} }
 
 // Cleaning says how New changed the links it was given.
 type Cleaning struct {
-	SelfLoops int // entries dropped because both ends were one node
-	Repeats   int // entries dropped because an earlier one had the same direction
-	Mirrored  int // links given in one direction only
-	Weights   int // links whose weight was not 1, and was ignored
+	SelfLoops   int // entries dropped because both ends were one node
+	Repeats     int // entries dropped because an earlier one had the same direction
+	Mirrored    int // links given in one direction only
+	Weights     int // links whose weight was not 1, and was ignored
+	ZeroWeights int // entries dropped because their weight was 0
 }
 
 func (c Cleaning) String() string {
 	text := fmt.Sprintf("%d self-loops dropped, %d repeats dropped, %d links mirrored", c.SelfLoops, c.Repeats, c.Mirrored)
 	if c.Weights > 0 {
 		text += fmt.Sprintf(", %d weights ignored", c.Weights)
+	}
+	if c.ZeroWeights > 0 {
+		text += fmt.Sprintf(", %d links of weight 0 dropped", c.ZeroWeights)
 	}
 	return text
 }
@@ -67,7 +71,7 @@ func New(d Data) (*Graph, error) {
 			return nil, invalid("link %d-%d names a node outside 0 to %d", l.U, l.V, d.Nodes-1)
 		}
 	}
-	g := &Graph{data: withDefaults(d), cleaning: Cleaning{Weights: d.IgnoredWeights}}
+	g := &Graph{data: withDefaults(d), cleaning: Cleaning{Weights: d.IgnoredWeights, ZeroWeights: d.ZeroWeights}}
 	checked := make(chan error)
 	go func() { checked <- g.data.checkNodes() }()
 	g.connect(d.Links)
@@ -205,13 +209,6 @@ func (g *Graph) Labels() []int { return g.data.Labels }
 
 // Classes returns the names of the classes.
 func (g *Graph) Classes() []string { return g.data.Classes }
-
-// WithClasses returns the graph with more classes after its own.
-func (g *Graph) WithClasses(more []string) *Graph {
-	wider := *g
-	wider.data.Classes = slices.Concat(g.data.Classes, more)
-	return &wider
-}
 
 // Split returns the training, validation and test nodes.
 func (g *Graph) Split() Split { return g.data.Split }

@@ -77,6 +77,8 @@ func (k liveKernel) send(stopAt string, requests ...jupyter.Message) []outcome {
 		i := slices.IndexFunc(requests, m.Answers)
 		switch {
 		case i < 0:
+		case m.Channel == jupyter.Control: // which has no status
+			pending -= 2
 		case m.Channel == jupyter.Shell:
 			outcomes[i].reply = m.Content
 			pending--
@@ -138,6 +140,7 @@ func testALiveKernel(t *testing.T) {
 		expect(k.runAll("Epochs: 1e6", endless, use), stopped, "aborted") // while it compiles
 		const two = "%%\nshow.Attack(lab.Attack(model, attack.Search{Budget: 0.1, Effort: 99}), lab.Attack(model, attack.Search{Budget: 0.2, Effort: 99}))"
 		expect(k.runAll("Running attacks", two, use), stopped, "aborted") // so their bar shows before either ends
+		k.send("", jupyter.Request(jupyter.Control, "interrupt_request", jupyter.Fields{})) // with nothing to stop
 		expect(k.runAll("", use), "ok GCN")
 	})
 	t.Run("a mistake is one line", func(t *testing.T) {

@@ -27,7 +27,6 @@ func (r *relay) assist(request jupyter.Message) {
 	} else {
 		reply = r.inspect(request, d)
 	}
-	r.stopped = false
 	r.finish(request, reply)
 }
 

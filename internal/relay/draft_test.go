@@ -33,7 +33,7 @@ func FuzzOnName(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code string, cursor int) {
 		if d, found := newDraft(code, cursor).onName(); found {
 			d = d.cutAfterName().runnable()
-			if c := d.code[d.cursor:][:1]; !startsName(c) && !strings.Contains("0123456789", c) {
+			if c := d.code[d.cursor:][:1]; !startsName(c) && (c < "0" || c > "9") {
 				t.Errorf("the cursor is on %q in %q", c, d.code)
 			}
 		}

@@ -40,7 +40,6 @@ func (r *relay) execute(request jupyter.Message) {
 	if failed && (r.stopped || request.Content["stop_on_error"] != false) {
 		skipped = r.takeWaitingCells()
 	}
-	r.stopped = false
 	r.finish(request, reply)
 	for _, cell := range skipped {
 		r.announce(cell, "busy")
@@ -56,13 +55,12 @@ func (r *relay) takeWaitingCells() (cells []jupyter.Message) {
 		before = len(r.waiting)
 		r.pause(200 * time.Millisecond)
 	}
-	r.waiting = slices.DeleteFunc(r.waiting, func(m jupyter.Message) bool {
-		isCell := m.Kind() == "execute_request"
-		if isCell {
+	for _, m := range r.waiting {
+		if isCell(m) {
 			cells = append(cells, m)
 		}
-		return isCell
-	})
+	}
+	r.waiting = slices.DeleteFunc(r.waiting, isCell)
 	return cells
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,26 +17,29 @@ type relay struct {
 	// waiting has the requests that carry code. GoNB gets them one at a time,
 	// since what it has been given cannot be taken back.
 	waiting []jupyter.Message
-	// stopped says that the user has pressed Stop during the present request.
+	// stopped says that the user has pressed Stop, and the cells that it was meant for have not all ended.
 	stopped bool
 }
 
 func (r *relay) run() {
 	r.importLibrary()
 	for {
+		r.stopped = r.stopped && slices.ContainsFunc(r.waiting, isCell)
 		if len(r.waiting) == 0 {
 			r.step(jupyter.Message{}, nil)
 			continue
 		}
 		request := r.waiting[0]
 		r.waiting = r.waiting[1:]
-		if request.Kind() == "execute_request" {
+		if isCell(request) {
 			r.execute(request)
 		} else {
 			r.assist(request)
 		}
 	}
 }
+
+func isCell(request jupyter.Message) bool { return request.Kind() == "execute_request" }
 
 // step deals with one message from either side, or with none if the timer fires
 // first. It returns a message that answers the request, and passes on any other.

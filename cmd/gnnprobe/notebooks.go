@@ -73,6 +73,12 @@ type labCommand struct {
 }
 
 func (c labCommand) Run(a *app) error {
+	// Without a whole kernel, a notebook would open and no cell would run.
+	if _, err := kernel.Installed(kernel.Name); err != nil {
+		if _, err := (kernel.Installer{Backend: a.Backend, Log: a.stderr}).Install(a.ctx); err != nil {
+			return err
+		}
+	}
 	// JupyterLab gets the terminal's interrupt itself, and asks before it stops.
 	cmd, err := kernel.LabCommand(context.WithoutCancel(a.ctx), a.stderr, c.Arguments...)
 	if err != nil {

@@ -30,7 +30,7 @@ type Gonum struct {
 // Convert builds the graph, with its nodes in the order of gonum's numbers.
 // Its Notes and its Cleaning say what became of directions and weights.
 func (c Gonum) Convert() (*graphs.Graph, error) {
-	d := &draft{File: File{Verbatim: true, SplitSeed: c.SplitSeed}}
+	d := &draft{Verbatim: true, SplitSeed: c.SplitSeed}
 	d.Name = cmp.Or(c.Name, "gonum")
 	if c.Graph == nil {
 		return nil, fmt.Errorf("datasets: %s: there is no graph", d.Name)

@@ -16,7 +16,7 @@ type iterativeFlags struct {
 }
 
 func (f iterativeFlags) explainer() netxplain.Iterative {
-	return netxplain.Iterative{Objective: netxplain.Objective{Alpha: &f.Alpha, Beta: &f.Beta}}
+	return netxplain.Iterative{Alpha: &f.Alpha, Beta: &f.Beta}
 }
 
 // learned returns the NetXplain in a file, or else the shipped one if it fits the flags.

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
 )
@@ -55,7 +54,7 @@ func (b Bars) addSeries(p *panel, s series) error {
 			return fmt.Errorf("figure: %s: %w", b.Y, err)
 		}
 		whisker := plotter.XYs{{X: middle, Y: y.Mean - y.SD}, {X: middle, Y: y.Mean + y.SD}}
-		p.Add(&plotter.Line{XYs: whisker, LineStyle: draw.LineStyle{Color: ink, Width: 0.7}})
+		p.Add(&plotter.Line{XYs: whisker, Color: ink, Width: 0.7})
 	}
 	p.X.Tick.Marker, p.X.Min, p.X.Max = ticks, -0.5, float64(len(ticks))-0.5
 	p.legend = append(p.legend, legendEntry{name: s.name, patch: colour(s.index)})

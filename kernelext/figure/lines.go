@@ -65,7 +65,7 @@ func (l Lines) addSeries(p *panel, s series) error {
 		return fmt.Errorf("figure: %s against %s: %w", l.Y, l.X, err)
 	}
 	band.Color, band.Width = translucent(colour(s.index), 50), 0
-	line := &plotter.Line{XYs: mean, LineStyle: draw.LineStyle{Color: colour(s.index), Width: 1.3}}
+	line := &plotter.Line{XYs: mean, Color: colour(s.index), Width: 1.3}
 	entry := legendEntry{name: s.name, line: line.LineStyle}
 	if p.Add(band, line); len(mean) <= 30 {
 		entry.marker = marker(s.index)

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -92,8 +93,8 @@ func (t trial) placeEdges(levels []float32, slotOf func(gnn.Edge) int, r ranking
 		return
 	}
 	placed := 0
-	for cut := len(t.sparsities) - 1; cut >= 0; cut-- {
-		kept := r.kept(t.sparsities[cut])
+	for cut, sparsity := range slices.Backward(t.sparsities) {
+		kept := r.kept(sparsity)
 		for _, e := range kept[placed:] {
 			levels[slotOf(e.ends())] = float32(cut + 1)
 		}

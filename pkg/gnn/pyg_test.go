@@ -78,7 +78,7 @@ func stateDict(entries ...string) []byte {
 	for _, entry := range entries {
 		name, shape, _ := strings.Cut(entry, " ")
 		tensor, size := gnn.Tensor{}, 1
-		for _, digit := range strings.Fields(shape) {
+		for digit := range strings.FieldsSeq(shape) {
 			tensor.Dims, size = append(tensor.Dims, int(digit[0]-'0')), size*int(digit[0]-'0')
 		}
 		tensor.Data = make([]float32, size)

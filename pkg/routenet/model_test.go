@@ -51,8 +51,8 @@ func TestOnTheRealSamples(t *testing.T) {
 func TestOneLinkFollowsQueueingTheory(t *testing.T) {
 	for _, rate := range []float64{1, 6} {
 		s := &routenet.Sample{
-			Topology: routenet.Topology{Nodes: []string{"a", "b"}, Links: []routenet.Link{{From: 0, To: 1, Capacity: 10}}},
-			Paths:    []routenet.Path{{Links: []int{0}, Traffic: float32(rate)}, {Links: []int{0}}},
+			Nodes: []string{"a", "b"}, Links: []routenet.Link{{From: 0, To: 1, Capacity: 10}},
+			Paths: []routenet.Path{{Links: []int{0}, Traffic: float32(rate)}, {Links: []int{0}}},
 		}
 		const service, squared = 0.1, (0.03*0.03 + 0.17*0.17) / 2
 		got := fx.Must(routenet.Simulator{Seconds: 1e5}.Run(t.Context(), s, 1)).Delays()

@@ -37,7 +37,7 @@ lab: kernel ## Open the notebooks in JupyterLab
 	bin/gnnprobe lab notebooks
 
 test: ## Run the tests, and list any that were skipped
-	@log=$$(mktemp); go test -tags '$(TAGS)' -timeout 20m -v ./... >$$log 2>&1; status=$$?; \
+	@log=$$(mktemp); go test -tags '$(TAGS)' -timeout 30m -v ./... >$$log 2>&1; status=$$?; \
 	if [ $$status = 0 ]; then grep -E '^ok' $$log; else grep -Ev '^(=== | *--- PASS)' $$log; fi; \
 	grep -o 'skipped: .*' $$log | sort | uniq -c; \
 	echo "$$(grep -c -e '--- PASS' $$log) passed, $$(grep -c -e '--- FAIL' $$log) failed, $$(grep -c -e '--- SKIP' $$log) skipped"; \

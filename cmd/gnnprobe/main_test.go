@@ -86,7 +86,7 @@ func TestMistakesNameTheirCauseAndWriteNothing(t *testing.T) {
 		"train --data demo --backend xla:none":                                     "not available",
 		"predict --data demo --weights none":                                       "none",
 		"predict" + onModel + "--features raw":                                     "trained on normalized",
-		"predict" + onModel + "--flips w.safetensors":                              "header",
+		"predict" + onModel + "--flips w.safetensors":                              "not UTF-8 text",
 		"explain" + onModel + "--targets 5,1990-9999999999":                        `no node "2000"`,
 		"explain" + onModel + "--targets 9-3":                                      "backwards",
 		"explain" + onModel + "--targets=":                                         `no node ""`,

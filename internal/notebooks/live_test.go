@@ -77,7 +77,7 @@ func (k liveKernel) send(stopAt string, requests ...jupyter.Message) []outcome {
 		i := slices.IndexFunc(requests, m.Answers)
 		switch {
 		case i < 0:
-		case m.Channel == jupyter.Control: // which has no status
+		case m.Kind() == "interrupt_reply": // which no status follows
 			pending -= 2
 		case m.Channel == jupyter.Shell:
 			outcomes[i].reply = m.Content

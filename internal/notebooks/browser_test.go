@@ -19,6 +19,7 @@ import (
 // openBrowser starts Chromium, in which no host name resolves.
 func openBrowser(t *testing.T, tab ...chromedp.ContextOption) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.WindowSize(1280, 1024),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)

@@ -63,7 +63,7 @@ func testJupyterLab(t *testing.T) {
 
 	t.Run("Run All", func(t *testing.T) {
 		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("lab/tree/typo.ipynb?reset"))))
-		await(ctx, `jupyterapp.shell.currentWidget.sessionContext.kernelDisplayStatus == "idle" ? "ready" : ""`)
+		await(ctx, `[...jupyterapp.shell.widgets("main")].some(w => w.sessionContext?.kernelDisplayStatus == "idle") ? "ready" : ""`)
 		await(ctx, `jupyterapp.commands.execute("notebook:run-all-cells").finally(() => window.ended = true), "started"`)
 		got := await(ctx, `window.ended && ![...document.querySelectorAll(".jp-InputPrompt")].some(p => p.innerText.includes("*")) ?
 			[...document.querySelectorAll(".jp-OutputArea-output")].map(o => o.innerText.trim()).join("|") : ""`)

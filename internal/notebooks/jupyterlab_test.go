@@ -61,16 +61,7 @@ func testJupyterLab(t *testing.T) {
 		"%%\nshow.Text(\"stale\")")
 	url, ctx := startJupyterLab(t, dir), openBrowser(t)
 
-	t.Run("Run All", func(t *testing.T) {
-		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("lab/tree/typo.ipynb?reset"))))
-		await(ctx, `[...jupyterapp.shell.widgets("main")].some(w => w.sessionContext?.kernelDisplayStatus == "idle") ? "ready" : ""`)
-		await(ctx, `jupyterapp.commands.execute("notebook:run-all-cells").finally(() => window.ended = true), "started"`)
-		got := await(ctx, `window.ended && ![...document.querySelectorAll(".jp-InputPrompt")].some(p => p.innerText.includes("*")) ?
-			[...document.querySelectorAll(".jp-OutputArea-output")].map(o => o.innerText.trim()).join("|") : ""`)
-		if got != "first|Line 1: undefined: lab.Trian; did you mean Train?" {
-			t.Errorf("the outputs are %q", got)
-		}
-	})
+	// This comes first, since JupyterLab asks before it lets the browser leave an edited notebook.
 	t.Run("the sanitised export", func(t *testing.T) {
 		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("nbconvert/html/quickstart.ipynb?sanitize_html=true"))))
 		if text := await(ctx, `document.body.innerText`); strings.Contains(text, "</") {
@@ -82,6 +73,24 @@ func testJupyterLab(t *testing.T) {
 		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("nbconvert/html/typo.ipynb?sanitize_html=true"))))
 		if title := await(ctx, `document.title`); title != "typo" {
 			t.Errorf("a script in a cell has run: the title is %q", title)
+		}
+	})
+	t.Run("Run All", func(t *testing.T) {
+		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("lab/tree/typo.ipynb?reset"))))
+		await(ctx, `[...jupyterapp.shell.widgets("main")].some(w => w.sessionContext?.kernelDisplayStatus == "idle") ? "ready" : ""`)
+		await(ctx, `jupyterapp.commands.execute("notebook:run-all-cells").finally(() => window.ended = true), "started"`)
+		got := await(ctx, `window.ended && ![...document.querySelectorAll(".jp-InputPrompt")].some(p => p.innerText.includes("*")) ?
+			[...document.querySelectorAll(".jp-OutputArea-output")].map(o => o.innerText.trim()).join("|") : ""`)
+		if got != "first|Line 1: undefined: lab.Trian; did you mean Train?" {
+			t.Errorf("the outputs are %q", got)
+		}
+	})
+	t.Run("Tab", func(t *testing.T) {
+		await(ctx, `jupyterapp.commands.execute("notebook:insert-cell-below").then(() => jupyterapp.commands.execute("notebook:enter-edit-mode")), "asked"`)
+		await(ctx, `document.activeElement.isContentEditable && !document.activeElement.innerText.trim() ? "editing" : ""`)
+		fx.Must(0, chromedp.Do(ctx, chromedp.KeyEvent("lab.Tr\t")))
+		if got := await(ctx, `document.querySelector(".jp-Completer-list")?.innerText ?? ""`); !strings.Contains(got, "TrainNetXplain") {
+			t.Errorf("the completions are %q", got)
 		}
 	})
 }

@@ -67,7 +67,8 @@ func testJupyterLab(t *testing.T) {
 		if text := await(ctx, `document.body.innerText`); strings.Contains(text, "</") {
 			t.Errorf("the page shows raw tags:\n%s", text)
 		}
-		if got := await(ctx, `"lacks " + ["h1", "h2", "p", "th", "caption", "img"].filter(tag => !document.querySelector(tag))`); got != "lacks " {
+		const lacking = `"lacks " + ["h1", "h2", "p", "th", "caption", "img"].filter(tag => !document.querySelector(tag))`
+		if got := await(ctx, lacking); got != "lacks " {
 			t.Errorf("the page %s", got)
 		}
 		fx.Must(0, chromedp.Do(ctx, chromedp.Navigate(url("nbconvert/html/typo.ipynb?sanitize_html=true"))))
@@ -86,7 +87,8 @@ func testJupyterLab(t *testing.T) {
 		}
 	})
 	t.Run("Tab", func(t *testing.T) {
-		await(ctx, `jupyterapp.commands.execute("notebook:insert-cell-below").then(() => jupyterapp.commands.execute("notebook:enter-edit-mode")), "asked"`)
+		await(ctx, `jupyterapp.commands.execute("notebook:insert-cell-below")
+			.then(() => jupyterapp.commands.execute("notebook:enter-edit-mode")), "asked"`)
 		await(ctx, `document.activeElement.isContentEditable && !document.activeElement.innerText.trim() ? "editing" : ""`)
 		fx.Must(0, chromedp.Do(ctx, chromedp.KeyEvent("lab.Tr\t")))
 		if got := await(ctx, `document.querySelector(".jp-Completer-list")?.innerText ?? ""`); !strings.Contains(got, "TrainNetXplain") {

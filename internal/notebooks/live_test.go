@@ -138,7 +138,8 @@ func testALiveKernel(t *testing.T) {
 		const stopped = "error Stopped. The steps that had finished are kept."
 		expect(k.runAll("Training GCN", endless, use), stopped, "aborted")
 		expect(k.runAll("Epochs: 1e6", endless, use), stopped, "aborted") // while it compiles
-		const two = "%%\nshow.Attack(lab.Attack(model, attack.Search{Budget: 0.1, Effort: 99}), lab.Attack(model, attack.Search{Budget: 0.2, Effort: 99}))"
+		const two = "%%\nshow.Attack(lab.Attack(model, attack.Search{Budget: 0.1, Effort: 99}), " +
+			"lab.Attack(model, attack.Search{Budget: 0.2, Effort: 99}))"
 		expect(k.runAll("Running attacks", two, use), stopped, "aborted")                   // so their bar shows before either ends
 		k.send("", jupyter.Request(jupyter.Control, "interrupt_request", jupyter.Fields{})) // with nothing to stop
 		expect(k.runAll("", use), "ok GCN")

@@ -51,6 +51,13 @@ func Hash(source fs.FS, packages ...string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
+// SourceID tells builds between two releases apart. It is a short hash of the
+// library that a cell links.
+func SourceID() (string, error) {
+	hash, err := Hash(Source, "kernelext/show")
+	return fmt.Sprintf("%.16s", hash), err
+}
+
 // HashAlone is Hash for one package, without its imports.
 func HashAlone(source fs.FS, name string) (string, error) {
 	text, err := packageText(source, name)

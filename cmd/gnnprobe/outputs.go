@@ -61,7 +61,7 @@ func filesOf(flag *kong.Flag) (paths []string) {
 	}
 	switch value := flag.Target.Interface().(type) {
 	case string:
-		paths = append(paths, value)
+		return []string{value}
 	case []string:
 		for _, scenarios := range value {
 			topology, _, _ := strings.Cut(scenarios, ":")

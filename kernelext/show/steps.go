@@ -84,7 +84,7 @@ func Store() Shown {
 // every step that has been asked for since the kernel started.
 func Provenance() Shown {
 	t := tidy.New("provenance", "value")
-	t.Add("gnnprobe", "source "+lab.Must(gnnprobe.Hash(gnnprobe.Source, "kernelext/show"))[:16])
+	t.Add("gnnprobe", "source "+lab.Must(gnnprobe.SourceID()))
 	t.Add("Go", fmt.Sprintf("%s, %s/%s, %d cores", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0)))
 	t.Add("modules", strings.Join(lab.Versions(
 		"github.com/gomlx/gomlx", "github.com/gomlx/compute", "github.com/gomlx/go-xla",

@@ -128,7 +128,11 @@ func (d *drawing) Plot(c draw.Canvas, _ *plot.Plot) {
 		}
 	}
 	if d.links {
-		stroke(linkStyle, d.Graph.LinksAfter(graphs.Flips{Delete: d.Flips.Delete}))
+		deleted := map[graphs.Link]bool{}
+		for _, l := range d.Flips.Delete {
+			deleted[d.Graph.Link(l.U, l.V)] = true
+		}
+		stroke(linkStyle, slices.DeleteFunc(slices.Collect(d.Graph.Links()), func(l graphs.Link) bool { return deleted[l] }))
 	}
 	stroke(deletedStyle, d.Flips.Delete)
 	stroke(insertedStyle, d.Flips.Insert)

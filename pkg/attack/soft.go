@@ -43,7 +43,7 @@ func softEdges(g *graphs.Graph, flips []softFlip) (edges []gnn.Edge, strengths [
 
 // edgesAfter returns the edges of g with the pairs toggled.
 func edgesAfter(g *graphs.Graph, pairs []graphs.Link) []gnn.Edge {
-	return gnn.BothWays(g.LinksAfter(g.Toggle(pairs)))
+	return g.EdgesAfter(g.Toggle(pairs))
 }
 
 // round takes flips, which have the largest first, as far as the budget and the

@@ -21,7 +21,7 @@ func (b *Binding) Attention(job device.Job) ([][]float32, error) {
 	edges := make([]Edge, 0, 2*g.NumLinks())
 	for v := range g.NumNodes() {
 		for _, u := range g.Neighbours(v) {
-			edges = append(edges, Edge{u, v})
+			edges = append(edges, Edge{Source: u, Target: v})
 		}
 	}
 	out, err := job.On().Eval(func(t *device.Trace) []*graph.Node {

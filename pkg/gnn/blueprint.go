@@ -42,7 +42,7 @@ func (b *blueprint) discover(t *device.Trace) []*graph.Node {
 	}
 	const nodes = 3
 	p := &pass{trace: t, random: ops.NewRandom(t, 0), weight: b.declare(t)}
-	h := &watchedHop{hop: newFlatHop(p, wire(nodes, []Edge{{0, 1}, {1, 0}}), nodes), received: map[*graph.Node]bool{}}
+	h := &watchedHop{hop: newFlatHop(p, wire(nodes, []Edge{{Target: 1}, {Source: 1}}), nodes), received: map[*graph.Node]bool{}}
 	p.hops = []hop{h}
 	p.degree = p.constant(func() *graph.Node { return t.Argument(device.Shape(nodes, 1)) })
 	output := p.run(b.architecture, p.sparseInput(entries{}, nodes, b.features, nil), b.classes)

@@ -137,7 +137,7 @@ func (f *Fields) Edges(i int) iter.Seq2[int, Edge] {
 		for row := from; row < to; row++ {
 			v := f.middle.nodes[row]
 			for rank, u := range f.binding.graph.Neighbours(v) {
-				if !yield(f.runs[row].slot(rank), Edge{u, v}) {
+				if !yield(f.runs[row].slot(rank), Edge{Source: u, Target: v}) {
 					return
 				}
 			}

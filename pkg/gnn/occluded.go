@@ -83,7 +83,7 @@ func (b *Binding) Occluded(t *device.Trace, targets []int) *Occluded {
 func (o *Occluded) Edges(i int) iter.Seq2[int, Edge] {
 	return func(yield func(int, Edge) bool) {
 		for _, v := range o.variants[i] {
-			if !yield(int(v.row), Edge{int(v.source), int(v.target)}) {
+			if !yield(int(v.row), Edge{Source: int(v.source), Target: int(v.target)}) {
 				return
 			}
 		}

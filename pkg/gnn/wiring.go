@@ -5,14 +5,14 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// Edge is one direction of a link.
-type Edge struct{ Source, Target int }
+// Edge carries messages from its Source to its Target.
+type Edge = graphs.Edge
 
 // BothWays returns the edges of the links: link i gives edges 2i and 2i+1.
 func BothWays(links []graphs.Link) []Edge {
 	edges := make([]Edge, 0, 2*len(links))
 	for _, l := range links {
-		edges = append(edges, Edge{l.U, l.V}, Edge{l.V, l.U})
+		edges = append(edges, Edge{Source: l.U, Target: l.V}, Edge{Source: l.V, Target: l.U})
 	}
 	return edges
 }

@@ -16,15 +16,15 @@ func (g *Graph) LargestComponent() *Graph {
 	return part
 }
 
-// LargestComponentNodes returns the largest set of connected nodes, in ascending
-// order: the earliest, if several are as large.
+// LargestComponentNodes returns the largest set of nodes that are connected, in
+// whichever direction, in ascending order: the earliest, if several are as large.
 func (g *Graph) LargestComponentNodes() (kept []int) {
 	walker, seen := g.Walker(), make([]bool, g.NumNodes())
 	for v := range seen {
 		if seen[v] {
 			continue
 		}
-		component := walker.Within(v, g.NumNodes())
+		component := walker.Around(v, g.NumNodes())
 		for _, u := range component {
 			seen[u] = true
 		}
@@ -67,19 +67,17 @@ func (g *Graph) induced(nodes []int) *Graph {
 		return kept
 	}
 	d.Split = Split{renumbered(d.Split.Train), renumbered(d.Split.Val), renumbered(d.Split.Test)}
-	var links []Link
-	for l := range g.Links() {
-		if place[l.U] >= 0 {
-			links = append(links, Link{place[l.U], place[l.V]})
-		}
-	}
-	part := &Graph{data: d, dropped: slices.Clone(g.dropped)}
+	list := g.list.edited(func(p pair) (pair, bool) {
+		p = pair{int32(place[p.source]), int32(place[p.target])}
+		return p, min(p.source, p.target) >= 0
+	}, nil)
+	part := &Graph{data: d, list: list, dropped: slices.Clone(g.dropped)}
 	for v, kept := range place {
 		if kept < 0 {
 			part.dropped = append(part.dropped, g.ID(v))
 		}
 	}
-	part.connect(links)
+	part.connect()
 	part.cleaning = g.cleaning
 	return part
 }

@@ -12,11 +12,19 @@ type Split struct{ Train, Val, Test []int }
 type Data struct {
 	Name  string
 	Nodes int
-	// Links may name a pair in either direction or in both.
-	Links []Link
+	// Links lists the edges, each from U to V. Reading says what becomes of them. By
+	// default a pair may be named in either direction or in both.
+	Links   []Link
+	Reading Reading
+	// Weights has a number for each of the links. The default is none.
+	Weights []float32
+	// Attributes has a column for each attribute, with a number for each of the links.
+	Attributes [][]float32
+	// AttributeNames names those columns. The default is no names.
+	AttributeNames []string
 	// IgnoredWeights counts the links that had a weight other than 1 in the user's
-	// data, and ZeroWeights those left out for a weight of 0. A graph has no
-	// weights, so its Cleaning reports them.
+	// data, and ZeroWeights those left out for a weight of 0, where Weights is not
+	// given. The graph's Cleaning reports them.
 	IgnoredWeights, ZeroWeights int
 	// Features has a row for each node. The default is the identity matrix.
 	Features *Features
@@ -46,7 +54,8 @@ func (d *Data) ID(v int) string {
 
 // withDefaults also copies d's slices, so that the caller cannot change the graph.
 func withDefaults(d Data) Data {
-	d.Links = nil
+	d.Links, d.Weights, d.Attributes = nil, nil, nil
+	d.Reading, d.AttributeNames = d.Reading.WithDefaults(), slices.Clone(d.AttributeNames)
 	d.Labels, d.Classes, d.IDs = slices.Clone(d.Labels), slices.Clone(d.Classes), slices.Clone(d.IDs)
 	d.FeatureNames, d.Notes = slices.Clone(d.FeatureNames), slices.Clone(d.Notes)
 	d.Split = Split{slices.Clone(d.Split.Train), slices.Clone(d.Split.Val), slices.Clone(d.Split.Test)}

@@ -1,11 +1,9 @@
 package graphs
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// Flips is an edit of a graph's links.
+// Flips is an edit of a graph's links. Deleting a link removes all its edges.
+// Inserting one adds an Absent edge, and its reverse unless the graph is directed.
 type Flips struct{ Insert, Delete []Link }
 
 // Total returns the number of links inserted or deleted. Budgets count this.
@@ -14,18 +12,15 @@ func (f Flips) Total() int { return len(f.Insert) + len(f.Delete) }
 // Net returns the change in the number of links.
 func (f Flips) Net() int { return len(f.Insert) - len(f.Delete) }
 
-// Compare orders links by their first node, then their second.
-func (l Link) Compare(m Link) int { return cmp.Or(cmp.Compare(l.U, m.U), cmp.Compare(l.V, m.V)) }
-
 // Toggle returns the flips that delete the pairs that are linked and insert
 // the others, in ascending order.
 func (g *Graph) Toggle(pairs []Link) Flips {
 	var f Flips
 	for _, l := range pairs {
 		if g.Linked(l.U, l.V) {
-			f.Delete = append(f.Delete, l.Ordered())
+			f.Delete = append(f.Delete, g.Link(l.U, l.V))
 		} else {
-			f.Insert = append(f.Insert, l.Ordered())
+			f.Insert = append(f.Insert, g.Link(l.U, l.V))
 		}
 	}
 	slices.SortFunc(f.Insert, Link.Compare)
@@ -33,32 +28,52 @@ func (g *Graph) Toggle(pairs []Link) Flips {
 	return f
 }
 
-// Apply returns the edited graph, which shares g's features and labels. It is
-// an error to flip a self-loop or one pair twice, to insert a link that is
-// there, or to delete one that is not.
+// Apply returns the edited graph, which shares g's features and labels. Its list
+// of links keeps its order, and ends in the insertions. It is an error to flip a
+// self-loop or one pair twice, to insert a link that is there, or to delete one
+// that is not.
 func (g *Graph) Apply(f Flips) (*Graph, error) {
 	flipped := make(map[Link]bool, f.Total())
 	for i, l := range slices.Concat(f.Insert, f.Delete) {
-		if err := g.checkFlip(l, i < len(f.Insert), flipped[l.Ordered()]); err != nil {
+		if err := g.checkFlip(l, i < len(f.Insert), flipped[g.Link(l.U, l.V)]); err != nil {
 			return nil, err
 		}
-		flipped[l.Ordered()] = true
+		flipped[g.Link(l.U, l.V)] = true
 	}
-	edited := &Graph{data: g.data, dropped: g.dropped}
-	edited.connect(g.LinksAfter(f))
+	var inserted []pair
+	for _, e := range g.appendEdgesOfAll(nil, f.Insert) {
+		inserted = append(inserted, pair{int32(e.Source), int32(e.Target)})
+	}
+	deleted := g.isAmong(f.Delete)
+	edited := *g
+	edited.list = g.list.edited(func(p pair) (pair, bool) { return p, !deleted(int(p.source), int(p.target)) }, inserted)
+	edited.connect()
 	edited.cleaning = g.cleaning
-	return edited, nil
+	return &edited, nil
 }
 
-// LinksAfter lists the links of the edited graph, without building it or
+// EdgesAfter lists the edges of the edited graph, without building it or
 // checking the flips. The insertions come last.
-func (g *Graph) LinksAfter(f Flips) []Link {
-	deleted := make(map[Link]bool, len(f.Delete))
-	for _, l := range f.Delete {
-		deleted[l.Ordered()] = true
+func (g *Graph) EdgesAfter(f Flips) []Edge {
+	deleted := g.isAmong(f.Delete)
+	kept := slices.DeleteFunc(g.Edges(), func(e Edge) bool { return deleted(e.Source, e.Target) })
+	return g.appendEdgesOfAll(kept, f.Insert)
+}
+
+func (g *Graph) appendEdgesOfAll(edges []Edge, links []Link) []Edge {
+	for _, l := range links {
+		edges = g.AppendEdgesOf(edges, l)
 	}
-	links := slices.AppendSeq(make([]Link, 0, g.NumLinks()+len(f.Insert)), g.Links())
-	return append(slices.DeleteFunc(links, func(l Link) bool { return deleted[l] }), f.Insert...)
+	return edges
+}
+
+// isAmong returns a test for whether an edge from u to v is part of one of the links.
+func (g *Graph) isAmong(links []Link) func(u, v int) bool {
+	set, isEnd := make(map[Link]bool, len(links)), make([]bool, g.NumNodes()) // which spares most edges the map
+	for _, l := range links {
+		set[g.Link(l.U, l.V)], isEnd[l.U], isEnd[l.V] = true, true, true
+	}
+	return func(u, v int) bool { return isEnd[u] && isEnd[v] && set[g.Link(u, v)] }
 }
 
 func (g *Graph) checkFlip(l Link, insert, repeated bool) error {

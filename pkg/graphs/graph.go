@@ -1,14 +1,16 @@
-// Package graphs holds the immutable graph that everything else works on:
-// undirected links, node features, labels and a train/validation/test split.
+// Package graphs holds the immutable graph that everything else works on: edges,
+// node features, labels and a train/validation/test split.
 //
-// A link joins two nodes and has no direction. An edge is one direction of a
-// link, so a graph has twice as many edges as links.
+// An edge carries messages from its source to its target. A link is what an
+// attack flips: all the edges between two different nodes, or in a directed graph
+// those that lead one way. By default a graph is undirected and has two edges for
+// each link. Another [Reading] keeps directions, weights, attributes, repeated
+// edges and self-loops.
 package graphs
 
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -24,41 +26,14 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// Link joins nodes U and V. Links that a Graph returns have U < V.
-type Link struct{ U, V int }
-
-// Ordered returns the link with its smaller node first.
-func (l Link) Ordered() Link { return Link{min(l.U, l.V), max(l.U, l.V)} }
-
-// Cleaning says how New changed the links it was given.
-type Cleaning struct {
-	SelfLoops   int // entries dropped because both ends were one node
-	Repeats     int // entries dropped because an earlier one had the same direction
-	Mirrored    int // links given in one direction only
-	Weights     int // links whose weight was not 1, and was ignored
-	ZeroWeights int // entries dropped because their weight was 0
-}
-
-func (c Cleaning) String() string {
-	text := fmt.Sprintf("%d self-loops dropped, %d repeats dropped, %d links mirrored", c.SelfLoops, c.Repeats, c.Mirrored)
-	if c.Weights > 0 {
-		text += fmt.Sprintf(", %d weights ignored", c.Weights)
-	}
-	if c.ZeroWeights > 0 {
-		text += fmt.Sprintf(", %d links of weight 0 dropped", c.ZeroWeights)
-	}
-	return text
-}
-
-// Graph is an undirected graph without self-loops or repeated links. It never
-// changes, so it is safe for concurrent use. Slices that its methods return
-// are views, and must not be written to.
+// Graph is nodes and the edges between them. It never changes, so it is safe for
+// concurrent use. Slices that its methods return are views, and must not be
+// written to.
 type Graph struct {
-	data       Data // without Links
-	cleaning   Cleaning
-	dropped    []string // the ids of the nodes that LargestComponent left out
-	offsets    []int    // node v's neighbours are neighbours[offsets[v]:offsets[v+1]]
-	neighbours []int
+	data    Data     // without the links and what they carry, which list has
+	dropped []string // the ids of the nodes that LargestComponent left out
+	list    *listing
+	adjacency
 }
 
 // New checks d and builds its graph, in O(links log degree) time.
@@ -66,70 +41,22 @@ func New(d Data) (*Graph, error) {
 	if d.Nodes < 1 || d.Nodes > math.MaxInt32 {
 		return nil, invalid("a graph needs 1 to %d nodes, not %d", math.MaxInt32, d.Nodes)
 	}
-	for _, l := range d.Links {
-		if min(l.U, l.V) < 0 || max(l.U, l.V) >= d.Nodes {
-			return nil, invalid("link %d-%d names a node outside 0 to %d", l.U, l.V, d.Nodes-1)
-		}
+	list, err := listingOf(&d)
+	if err != nil {
+		return nil, err
 	}
-	g := &Graph{data: withDefaults(d), cleaning: Cleaning{Weights: d.IgnoredWeights, ZeroWeights: d.ZeroWeights}}
+	g := &Graph{data: withDefaults(d), list: list}
 	checked := make(chan error)
 	go func() { checked <- g.data.checkNodes() }()
-	g.connect(d.Links)
+	g.connect()
 	if err := <-checked; err != nil {
 		return nil, err
 	}
 	return g, nil
 }
 
-// connect builds the adjacency. An entry is 2*neighbour, plus 1 if it mirrors
-// the given direction, so that one sort finds both repeats and one-way links.
-func (g *Graph) connect(links []Link) {
-	n := g.data.Nodes
-	ends := make([]int, n+1)
-	for _, l := range links {
-		ends[l.U+1]++
-		ends[l.V+1]++
-	}
-	for v := range n {
-		ends[v+1] += ends[v]
-	}
-	entries := make([]int, 2*len(links))
-	for _, l := range links {
-		entries[ends[l.U]] = 2 * l.V
-		ends[l.U]++
-		entries[ends[l.V]] = 2*l.U + 1
-		ends[l.V]++
-	}
-	g.offsets, g.neighbours = make([]int, n+1), entries[:0]
-	start := 0
-	for v := range n {
-		row := entries[start:ends[v]]
-		slices.Sort(row)
-		previous := -2
-		for _, entry := range row {
-			u, given := entry/2, entry%2 == 0
-			switch {
-			case u == v && given:
-				g.cleaning.SelfLoops++
-			case entry == previous && given:
-				g.cleaning.Repeats++
-			case u != v && u != previous/2:
-				g.neighbours = append(g.neighbours, u)
-				if !given {
-					g.cleaning.Mirrored++
-				}
-			}
-			previous = entry
-		}
-		start, g.offsets[v+1] = ends[v], len(g.neighbours)
-	}
-}
-
 // Name returns the data set's name.
 func (g *Graph) Name() string { return g.data.Name }
-
-// Cleaning says what New dropped or mirrored.
-func (g *Graph) Cleaning() Cleaning { return g.cleaning }
 
 // Notes say how the graph was read. A graph that was not read from a user's
 // own data has none.
@@ -138,9 +65,6 @@ func (g *Graph) Notes() []string { return g.data.Notes }
 // NumNodes returns the number of nodes. They are numbered from 0.
 func (g *Graph) NumNodes() int { return g.data.Nodes }
 
-// NumLinks returns the number of undirected links.
-func (g *Graph) NumLinks() int { return len(g.neighbours) / 2 }
-
 // Nodes returns a new list of all the nodes.
 func (g *Graph) Nodes() []int {
 	nodes := make([]int, g.NumNodes())
@@ -148,43 +72,6 @@ func (g *Graph) Nodes() []int {
 		nodes[v] = v
 	}
 	return nodes
-}
-
-// Neighbours returns v's neighbours in ascending order.
-func (g *Graph) Neighbours(v int) []int {
-	return g.neighbours[g.offsets[v]:g.offsets[v+1]:g.offsets[v+1]]
-}
-
-// Degree returns the number of v's neighbours.
-func (g *Graph) Degree(v int) int { return g.offsets[v+1] - g.offsets[v] }
-
-// Linked reports whether a link joins u and v.
-func (g *Graph) Linked(u, v int) bool { return g.Rank(u, v) >= 0 }
-
-// Rank returns v's place among u's neighbours, or -1.
-func (g *Graph) Rank(u, v int) int {
-	// A search without branches. Those of slices.BinarySearch are mispredicted half the time.
-	around, first := g.Neighbours(u), 0
-	for n := len(around); n > 1; n -= n / 2 {
-		first += n / 2 & ((around[first+n/2-1] - v) >> 63)
-	}
-	if len(around) == 0 || around[first] != v {
-		return -1
-	}
-	return first
-}
-
-// Links yields each link once, in ascending order.
-func (g *Graph) Links() iter.Seq[Link] {
-	return func(yield func(Link) bool) {
-		for u := range g.NumNodes() {
-			for _, v := range g.Neighbours(u) {
-				if u < v && !yield(Link{u, v}) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Features returns the nodes' features.
@@ -243,9 +130,17 @@ func (g *Graph) CheckNodes(nodes []int) error {
 	return nil
 }
 
-// Data returns a description from which New builds an equal graph.
+// Data returns a description from which New builds an equal graph. That of a
+// cleaned graph has each link once. Any other has the links as they were listed.
 func (g *Graph) Data() Data {
 	d := withDefaults(g.data)
-	d.Links = slices.Collect(g.Links())
+	if g.Reading().Cleans() {
+		d.Links, d.AttributeNames = slices.Collect(g.Links()), nil
+		return d
+	}
+	for _, p := range g.list.ends {
+		d.Links = append(d.Links, Link{int(p.source), int(p.target)})
+	}
+	d.Weights, d.Attributes = slices.Clone(g.list.weights), cloneColumns(g.list.attributes)
 	return d
 }

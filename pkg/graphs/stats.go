@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Summary has a graph's counts. Edges are directed, so each link counts twice.
+// Summary has a graph's counts. An undirected link is two edges.
 // An edge with an unlabelled end is neither intra-class nor inter-class.
 type Summary struct {
 	Nodes           int `json:"nodes"`
@@ -28,42 +28,51 @@ type Summary struct {
 func (g *Graph) Summary() Summary {
 	split, labels := g.Split(), g.Labels()
 	s := Summary{
-		Nodes: g.NumNodes(), Edges: 2 * g.NumLinks(), Classes: len(g.Classes()), Features: g.Features().Width(),
+		Nodes: g.NumNodes(), Edges: g.NumEdges(), Classes: len(g.Classes()), Features: g.Features().Width(),
 		Train: len(split.Train), Val: len(split.Val), Test: len(split.Test),
 	}
-	for l := range g.Links() {
-		switch a, b := labels[l.U], labels[l.V]; {
-		case a == Unlabelled || b == Unlabelled:
-		case a == b:
-			s.IntraClassEdges += 2
-		default:
-			s.InterClassEdges += 2
+	for v, own := range labels {
+		for _, u := range g.Neighbours(v) {
+			switch other := labels[u]; {
+			case own == Unlabelled || other == Unlabelled:
+			case own == other:
+				s.IntraClassEdges++
+			default:
+				s.InterClassEdges++
+			}
 		}
 	}
 	return s
 }
 
-// Checksum returns a SHA-256 of everything in the graph but its name and notes.
+// Checksum returns a SHA-256 of everything in the graph as it is read, but its name and notes.
 func (g *Graph) Checksum() string {
 	d, f := g.data, g.data.Features
 	text := fmt.Appendf(nil, "%d %q %q", f.width, d.Classes, d.IDs)
 	if d.FeatureNames != nil || d.Benchmark {
 		text = fmt.Appendf(text, "%q %t", d.FeatureNames, d.Benchmark)
 	}
-	for _, list := range [][]int{g.offsets, g.neighbours, f.offsets, d.Labels, d.Split.Train, d.Split.Val, d.Split.Test} {
+	for _, list := range [][]int{g.sources.offsets, g.sources.nodes, f.offsets, d.Labels, d.Split.Train, d.Split.Val, d.Split.Test} {
 		text = binary.AppendUvarint(text, uint64(len(list)))
 		for _, x := range list {
 			text = binary.AppendVarint(text, int64(x))
 		}
 	}
+	var carried []float32
+	if !d.Reading.Cleans() {
+		text = fmt.Appendf(text, "%v %q", d.Reading, d.AttributeNames)
+		for id := Absent; id < g.NumEdges(); id++ {
+			carried = g.AppendAttributes(append(carried, g.Weight(id)), id)
+		}
+	}
 	hash := sha256.New()
-	for _, part := range []any{text, f.columns, f.values} {
+	for _, part := range []any{text, f.columns, f.values, carried} {
 		_ = binary.Write(hash, binary.LittleEndian, part) // fixed-size values into a hash cannot fail
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Degrees returns each node's degree.
+// Degrees returns each node's number of incoming edges.
 func (g *Graph) Degrees() []float64 {
 	degrees := make([]float64, g.NumNodes())
 	for v := range degrees {

@@ -27,9 +27,11 @@ func GoVersion(ctx context.Context) (string, error) {
 // toolchain is the user's Go, run in the library's folder.
 type toolchain struct{ dir, root, version string }
 
+// findToolchain downloads nothing. Where GOTOOLCHAIN or a go.mod names another
+// release, the go command would fetch it; without a proxy it uses only one that it has.
 func findToolchain(ctx context.Context, dir string) (toolchain, error) {
 	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION", "GOROOT")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off", "GOEXPERIMENT=")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off", "GOEXPERIMENT=", "GOPROXY=off")
 	found, err := output(cmd)
 	t := toolchain{dir: dir}
 	t.version, t.root, _ = strings.Cut(found, "\n")

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -55,6 +56,9 @@ type Spec struct {
 func (in Installer) Install(ctx context.Context) (specs []Spec, err error) {
 	if in.Source, err = findSource(in.Source); err != nil {
 		return nil, err
+	}
+	if strings.Contains(in.Source, ",") { // GoNB would split its -go_work flag there
+		return nil, fmt.Errorf("kernel: cells cannot import from %s, since its path has a comma: move or rename the folder", in.Source)
 	}
 	tools, err := findToolchain(ctx, in.Source)
 	if err != nil {

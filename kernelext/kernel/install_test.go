@@ -69,3 +69,11 @@ func TestTheKernelUsesTheUsersOwnGo(t *testing.T) {
 	_, err := Installer{}.Install(t.Context())
 	fx.Fails(t, err, "need go1.27 or later")
 }
+
+func TestASourceThatGoNBCannotTakeIsRefused(t *testing.T) {
+	mockPrograms(t, map[string]string{"go": mockGo("go1.27.1")})
+	t.Setenv("JUPYTER_DATA_DIR", filepath.Join(t.TempDir(), "a,b"))
+	t.Chdir(t.TempDir()) // outside a checkout, the source is unpacked beside the kernels
+	_, err := Installer{}.Install(t.Context())
+	fx.Fails(t, err, "a,b", "comma")
+}

@@ -1,12 +1,13 @@
 // Package device chooses a GoMLX backend and runs traced programs on it.
 //
-// The pure Go backend is always there. The others are linked only under the
-// build tag "xla", which needs cgo. A backend that is not there is an error:
-// nothing is downloaded, and no other backend takes its place.
+// The pure Go backend is always there. The build tag "cuda" adds that backend,
+// and "xla", which needs cgo, adds both it and XLA. A backend that is not there
+// is an error: nothing is downloaded, and no other backend takes its place.
 package device
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/gomlx/core/graph"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // The names that Open accepts, beside "xla:" and the absolute path of a PJRT plugin.
@@ -42,8 +44,12 @@ type Device struct {
 	name     string
 	backend  compute.Backend
 	workers  int
-	compiled sync.Map // from a trace's text to its compiled *graph.Graph
+	compiled *lru.Cache[[sha256.Size]byte, *graph.Graph] // by the hash of a trace's text
 }
+
+// keptPrograms is the number of compilations that a device remembers. The
+// garbage collector frees one that is forgotten, once no Program uses it.
+const keptPrograms = 128
 
 // Resolve returns name, or else the value of Env, or else Go.
 func Resolve(name string) string { return cmp.Or(name, os.Getenv(Env), Go) }
@@ -52,6 +58,7 @@ func Resolve(name string) string { return cmp.Or(name, os.Getenv(Env), Go) }
 func Open(name string) (*Device, error) {
 	d := &Device{name: Resolve(name), workers: 1}
 	var err error
+	d.compiled, _ = lru.New[[sha256.Size]byte, *graph.Graph](keptPrograms) // it fails only for a size under 1
 	switch plugin, isXLA := strings.CutPrefix(d.name, "xla:"); {
 	case d.name == Go || d.name == GoFlat:
 		d.backend, err = serialGo()

@@ -105,15 +105,15 @@ func (d *Device) Compile(build func(*Trace) []*graph.Node) (p *Program, err erro
 		return p, t.Graph.Compile(outputs...)
 	}
 	key := sha256.Sum256(fmt.Append(nil, t.Graph, outputs))
-	if earlier, found := d.compiled.Load(key); found {
+	if earlier, found := d.compiled.Get(key); found {
 		t.Graph.Finalize()
-		p.graph = earlier.(*graph.Graph)
+		p.graph = earlier
 		return p, nil
 	}
 	if err := t.Graph.Compile(outputs...); err != nil {
 		return nil, err
 	}
-	d.compiled.Store(key, t.Graph)
+	d.compiled.Add(key, t.Graph)
 	return p, nil
 }
 

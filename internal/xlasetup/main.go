@@ -6,14 +6,10 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"strings"
-
-	"github.com/gomlx/go-xla/installer"
-	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 )
@@ -33,7 +29,7 @@ func main() {
 
 // installAndRetry tries in a new process, since go-xla lists its plugins only once.
 func installAndRetry(plugin string) error {
-	if err := installer.AutoInstallPlugin(plugin, "", true, installer.Quiet); err != nil {
+	if err := install(plugin); err != nil {
 		return err
 	}
 	again := exec.Command(os.Args[0])
@@ -46,11 +42,5 @@ func try() error {
 	if err != nil {
 		return err
 	}
-	out, err := d.Eval(func(t *device.Trace) []*graph.Node {
-		return []*graph.Node{graph.ReduceAllSum(t.Floats([]float32{1, 2}, 2))}
-	})
-	if err == nil && out[0][0] != 3 {
-		err = fmt.Errorf("%s adds 1 and 2 to %v", d, out[0][0])
-	}
-	return err
+	return d.Check()
 }

@@ -104,7 +104,9 @@ func (x *Index) reduce(values *graph.Node, r reduction) *graph.Node {
 	if x.same {
 		return values
 	}
-	if x.late {
+	// An accelerator skips an item whose row is out of range, as None's is. A spare
+	// row for those would have all the padding queue for one address.
+	if x.late || x.trace.Device.Accelerated() {
 		return r.scatter(filled(values, x.groups, r.empty), x.fed, values, false, false)
 	}
 	if x.trace.Device.FixedShapes() || scatterCost*len(x.of) < x.groups {

@@ -1,13 +1,13 @@
 export GOEXPERIMENT := simd
 
-# XLA needs cgo, and so a C compiler.
-TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla)
+# XLA needs cgo, and so a C compiler. The cuda backend needs neither, and comes with either tag.
+TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla,cuda)
 DATA ?= demo
 PREFIX ?= $(HOME)/.local
 DISTFLAGS ?= -trimpath -ldflags=-s
 PYTHON ?= python3
 # The packages whose reference checks run on any backend.
-CHECKED = ./internal/ops ./pkg/gnn ./pkg/explain ./pkg/attack ./pkg/routenet ./pkg/netxplain
+CHECKED = $(sort $(dir $(shell grep -rl --include='*_test.go' fx.OnBackends .)))
 RELEASE = gnnprobe-$(shell git describe --tags --always --dirty)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: build install dist kernel demo paper lab test test-xla lint bench gpu-check weights

@@ -7,27 +7,68 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 tail -n +"$(awk '/^# The archive follows/ { print NR + 1; exit }' "$0")" "$0" | tar -C "$stage" -xJ
 cd "$stage"
+export PYTHON="${PYTHON:-python3}" GNNPROBE_DATA="$stage/data" GOMLX_NO_AUTO_INSTALL=1
 
-export PYTHON="${PYTHON:-python3}" GNNPROBE_DATA="$stage/data"
-if [ -z "${BACKENDS:-}" ]; then
-  plugin=$("$PYTHON" -c 'import glob, sys; print(next((f for d in sys.path for f in glob.glob(d + "/jax_plugins/xla_cuda*/xla_cuda_plugin.so")), "cuda"))')
-  BACKENDS="xla:$plugin,cuda"
+# JAX's plugin and NVIDIA's wheels are linked as go-xla's installer lays them
+# out, so that xla:cuda opens by name, as it does for users.
+plugin=$("$PYTHON" -c '
+import glob, sys
+print(next((f for d in sys.path for f in glob.glob(d + "/jax_plugins/xla_cuda*/xla_cuda_plugin.so")), ""))')
+wheels=${plugin%/jax_plugins/*}/nvidia
+if [ -z "$plugin" ]; then
+  xla=xla:cuda
+elif [ -d "$wheels" ]; then
+  xla=xla:cuda
+  export PJRT_PLUGIN_LIBRARY_PATH="$stage/go-xla/nvidia" GOMLX_CUDA_LIB_DIR="$wheels/cu13/lib:$wheels/cublas/lib"
+  mkdir -p "$PJRT_PLUGIN_LIBRARY_PATH"
+  ln -s "$wheels"/* "$PJRT_PLUGIN_LIBRARY_PATH"
+  ln -s "$plugin" "$PJRT_PLUGIN_LIBRARY_PATH/pjrt_c_api_cuda_plugin.so"
+else # conda-forge's plugin, which crashes when it is opened by name
+  xla=xla:$plugin
 fi
+BACKENDS=${BACKENDS:-$xla,cuda}
 
-status=0
+nvidia-smi --query-gpu=name,driver_version --format=csv,noheader || true
+"$PYTHON" -m pip list --format=freeze 2>/dev/null | grep -E '^(jax.*pjrt|torch|torch.geometric)==' || true
+
+reference_checks() {
+  cd "$1" && ./checks -test.run "/^${GNNPROBE_BACKEND%%:*}"
+}
+
+commands() {
+  set -- --no-cache --data cora
+  bin/xlasetup &&
+    bin/gnnprobe train "$@" --out model.safetensors &&
+    bin/gnnprobe explain "$@" --weights model.safetensors --top-k 2 --out masks.csv &&
+    bin/gnnprobe attack "$@" --weights model.safetensors
+}
+
+# start runs a check in the background, since most of its time goes to compiling on one core.
+start() {
+  (
+    began=$(date +%s)
+    log=$("$@" 2>&1) && verdict=ok || verdict=FAILED
+    printf '== %s on %s: %s in %d s\n%s\n' "$*" "$GNNPROBE_BACKEND" $verdict $(($(date +%s) - began)) "$log"
+    [ $verdict = ok ] || touch failed
+  ) &
+}
+
 part=${1:-all}
 [ $# = 0 ] || shift
 if [ "$part" != bench ]; then
-  for backend in $(echo "$BACKENDS" | tr , ' '); do
-    for checks in */*/checks; do
-      echo "== ${checks%/checks} on $backend"
-      (cd "${checks%/checks}" && GNNPROBE_BACKEND=$backend ./checks -test.run "/^${backend%%:*}") || status=1
+  for GNNPROBE_BACKEND in $(echo "$BACKENDS" | tr , ' '); do
+    export GNNPROBE_BACKEND
+    start commands
+    for checks in $(find . -name checks -type f); do
+      start reference_checks "${checks%/checks}"
     done
+    wait
   done
 fi
 if [ "$part" != check ]; then
-  bin/bench -backends "go,$BACKENDS" -peers "${PEERS:-cuda}" \
-    -only '^(start-up|(gnnexplainer|command|train) (texas|cora|pubmed|pubmed-x10) gcn|gnnexplainer pubmed (gat|sage))' "$@" || status=1
+  cases='start-up|(gnnexplainer|command|train) (texas|cora|pubmed|pubmed-x10) gcn|gnnexplainer pubmed (gat|sage)'
+  bin/bench -backends "go,$BACKENDS" -peers "${PEERS:-cuda}" -only "^($cases)" "$@" || touch failed
 fi
-exit $status
+[ ! -e failed ]
+exit
 # The archive follows.

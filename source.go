@@ -25,7 +25,7 @@ const Version = "0.1.0"
 // Source is the part of the module that a notebook can import.
 //
 //go:embed go.mod go.sum source.go datasets/*.go internal/*/*.go pkg/*/*.go pkg/*/*.safetensors
-//go:embed kernelext/*/*.go kernelext/*/*.py kernelext/internal/*/*.go
+//go:embed internal/layout/*/*.go kernelext/*/*.go kernelext/*/*.py kernelext/internal/*/*.go
 var Source embed.FS
 
 var ownImport = regexp.MustCompile(`"` + Module + `/([\w/]+)"`)

@@ -72,7 +72,7 @@ func architectureKey(data Data, a gnn.Architecture) func() (key, error) {
 		if err != nil {
 			return key{}, err
 		}
-		traced, err := gnn.Fingerprint(a, d.Summary.Features, max(d.Summary.Classes, 1))
+		traced, err := gnn.Fingerprint(a, gnn.Shape{Features: d.Summary.Features, Classes: max(d.Summary.Classes, 1)})
 		if err != nil {
 			return key{}, err
 		}

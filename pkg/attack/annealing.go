@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/trial"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -69,7 +71,7 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	// the cores, or the result would too.
 	a.movesInRound = min(max(len(s.Targets)/2, 32), 4096)
 	for range min(max(a.movesInRound/256, 2), 8) {
-		a.shards = append(a.shards, &shard{trials: s.Model.Trials(job.On(), s.Targets), merit: a.merit})
+		a.shards = append(a.shards, &shard{trials: trial.New(job.On(), engine.Of(s.Model), s.Targets), merit: a.merit})
 	}
 	return a, nil
 }

@@ -152,7 +152,7 @@ func TestGradientAttacksBeatChance(t *testing.T) {
 func TestTheBestFlipOnThreeNodesIsFound(t *testing.T) {
 	features := fx.Must(graphs.DenseFeatures([][]float32{{1, 0}, {1, 0}, {0, 9}}))
 	g := fx.Must(graphs.New(graphs.Data{Nodes: 3, Links: []graphs.Link{{U: 0, V: 1}}, Features: features, Labels: []int{0, 0, 1}}))
-	model := fx.Must(gnn.New(gnn.GCN{Depth: 1}, 2, 2, gnn.Raw, map[string]gnn.Tensor{
+	model := fx.Must(gnn.New(gnn.GCN{Depth: 1}, gnn.Shape{Features: 2, Classes: 2}, gnn.Raw, map[string]gnn.Tensor{
 		"conv1.lin.weight": {Dims: []int{2, 2}, Data: []float32{1, 0, 0, 1}}, "conv1.bias": {Dims: []int{2}, Data: []float32{0, 0}},
 	}))
 	for _, method := range []attack.Method{attack.PGD{Budget: 1}, attack.PGD{Budget: 1, Loss: attack.CW}, attack.PRBCD{Budget: 1}, attack.GRBCD{Budget: 1}, attack.Search{Budget: 1}} {

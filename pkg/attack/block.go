@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/slope"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -33,7 +34,7 @@ type blocks struct {
 	allowance *Allowance
 	space     pairSpace
 	random    *rand.Rand
-	slopes    *gnn.Slopes
+	slopes    *slope.Slopes
 	pairs     []graphs.Link
 }
 
@@ -43,7 +44,7 @@ func newBlocks(s Scene, size, steps, budget int, job device.Job) (*blocks, error
 		return nil, fmt.Errorf("attack: the steps must be positive, and a block must hold more than the %d flips and %d pairs at most, not %d and %d", budget, maxBlock, steps, size)
 	}
 	allowance := s.Allowance()
-	return &blocks{Scene: s, size: size, allowance: allowance, space: allowance.pairs(), random: seeded.Rand(job.Seed, "blocks"), slopes: s.Model.Slopes(job)}, nil
+	return &blocks{Scene: s, size: size, allowance: allowance, space: allowance.pairs(), random: seeded.Rand(job.Seed, "blocks"), slopes: slope.New(engine.Of(s.Model), job)}, nil
 }
 
 // refill appends to block those kept, and new pairs up to about the block's

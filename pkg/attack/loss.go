@@ -57,7 +57,7 @@ func (l Loss) of(t *device.Trace, s Scene, logits *graph.Node) *graph.Node {
 	panic(fmt.Errorf("attack: unknown loss %q: use %s, %s, %s or %s", string(l), CE, CW, Margin, Masked))
 }
 
-// on returns the loss as gnn.Slopes takes it.
+// on returns the loss as slope.Slopes takes it.
 func (l Loss) on(s Scene) func(*device.Trace, *graph.Node) *graph.Node {
 	return func(t *device.Trace, logits *graph.Node) *graph.Node { return l.of(t, s, logits) }
 }

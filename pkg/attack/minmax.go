@@ -10,6 +10,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -61,7 +63,7 @@ func (m MinMax) descend(d *device.Device, s Scene, flips []softFlip, weights []*
 	edges, strengths := softEdges(s.Model.Graph(), flips)
 	step, err := d.Compile(func(t *device.Trace) []*graph.Node {
 		n, w := ops.Padded(d, len(strengths)), t.Arguments(weights)
-		logits := s.Model.Soft(t, edges, t.Floats(ops.Pad(strengths, n, 0), n, 1), w)
+		logits := whole.Logits(t, engine.Of(s.Model), edges, t.Floats(ops.Pad(strengths, n, 0), n, 1), w)
 		next := autodiff.Gradient(m.Loss.of(t, s, logits), w...)
 		for i, gradient := range next {
 			next[i] = graph.Sub(w[i], graph.MulScalar(gradient, m.InnerRate))
@@ -85,7 +87,7 @@ func withWeights(b *gnn.Binding, weights []*tensors.Tensor) (*gnn.Binding, error
 	if err != nil {
 		return nil, err
 	}
-	model, err := b.Model().WithWeights(data)
+	model, err := b.Model().WithWeights(engine.Of(b).Named(data))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -66,12 +68,12 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 	defer device.Free(a.matrix)
 	var weights []*tensors.Tensor
 	if adapt != nil {
-		weights = s.Model.Model().Tensors()
+		weights = engine.Of(s.Model).Tensors()
 		defer func() { device.Free(weights...) }()
 	}
 	gradient, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
 		matrix := t.Argument(a.matrix.Shape())
-		return autodiff.Gradient(p.Loss.of(t, s, s.Model.Dense(t, matrix, t.Arguments(weights))), matrix)
+		return autodiff.Gradient(p.Loss.of(t, s, dense.Logits(t, engine.Of(s.Model), matrix, t.Arguments(weights))), matrix)
 	})
 	if err != nil {
 		return plan, err

@@ -9,6 +9,8 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -155,7 +157,7 @@ func (p PRBCD) draw(ctx context.Context, s Scene, soft []softFlip, budget int, j
 func (p PRBCD) lossAfter(s Scene, pairs []graphs.Link, job device.Job) (float32, error) {
 	edges := edgesAfter(s.Model.Graph(), pairs)
 	out, err := job.On().Eval(func(t *device.Trace) []*graph.Node {
-		return []*graph.Node{p.Loss.of(t, s, s.Model.Soft(t, edges, nil, nil))}
+		return []*graph.Node{p.Loss.of(t, s, whole.Logits(t, engine.Of(s.Model), edges, nil, nil))}
 	})
 	if err != nil {
 		return 0, err

@@ -1,18 +1,16 @@
 package attack
 
-import (
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
-)
+import "github.com/gnnprobe/gnnprobe/internal/layout/trial"
 
 // shard scores its part of a round's moves in one call of the model.
 type shard struct {
-	trials *gnn.Trials
+	trials *trial.Trials
 	merit  merit
 	moves  []move
 	fresh  []outcome // of the stale targets, under the flips as they are
 	work   int
 
-	outputs  []gnn.Output
+	outputs  []trial.Output
 	outcomes []outcome
 }
 

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/slope"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -38,11 +40,11 @@ type weightedEdges struct {
 type guide struct {
 	steering Steering
 	masks    map[int]weightedEdges
-	slopes   *gnn.Slopes
+	slopes   *slope.Slopes
 }
 
 func newGuide(s Scene, steering Steering, job device.Job) (guide, error) {
-	g := guide{steering: steering, slopes: s.Model.Slopes(job)}
+	g := guide{steering: steering, slopes: slope.New(engine.Of(s.Model), job)}
 	switch {
 	case steering == Unsteered || steering == ByGradients:
 		return g, nil

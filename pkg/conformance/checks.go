@@ -13,6 +13,10 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -22,8 +26,8 @@ import (
 
 // repeats matters to the store, which knows a model by its trace.
 func (s *subject) repeats(context.Context) error {
-	first, err1 := gnn.Fingerprint(s.Model().Architecture(), features, classes)
-	second, err2 := gnn.Fingerprint(s.Model().Architecture(), features, classes)
+	first, err1 := gnn.Fingerprint(s.Model().Architecture(), s.Model().Shape())
+	second, err2 := gnn.Fingerprint(s.Model().Architecture(), s.Model().Shape())
 	if err := cmp.Or(err1, err2); err != nil || first == second {
 		return err
 	}
@@ -67,7 +71,7 @@ var explained = []int{hub, blank, nodes - 2, isolated}
 func (s *subject) isLocal(context.Context) error {
 	for _, kind := range []gnn.FeatureMask{gnn.NoFeatures, gnn.PerEntry} {
 		err := s.matches(s.logitsOf(explained), func(t *device.Trace) *graph.Node {
-			f := s.Fields(t, explained, kind)
+			f := field.New(t, engine.Of(s), explained, kind)
 			return f.Logits(graph.Ones(t.Graph, device.Shape(f.Slots, 1)), graph.Ones(t.Graph, device.Shape(f.FeatureSlots, 1)))
 		})
 		if errors.Is(err, gnn.ErrIgnoresMask) {
@@ -81,7 +85,7 @@ func (s *subject) isLocal(context.Context) error {
 
 func (s *subject) heedsMasks(context.Context) error {
 	return s.checkGradient(len(explained), func(t *device.Trace) (int, func(*graph.Node) *graph.Node) {
-		f := s.Fields(t, explained, gnn.NoFeatures)
+		f := field.New(t, engine.Of(s), explained, gnn.NoFeatures)
 		return f.Slots, func(mask *graph.Node) *graph.Node { return f.Logits(mask) }
 	})
 }
@@ -115,8 +119,12 @@ func (s *subject) followsEdits(context.Context) error {
 		adjacency[e.Target*nodes+e.Source] = strengths[i]
 	}
 	return cmp.Or(
-		s.matches(want, func(t *device.Trace) *graph.Node { return s.Soft(t, edges, t.Floats(strengths, len(edges), 1), nil) }),
-		s.matches(want, func(t *device.Trace) *graph.Node { return s.Dense(t, t.Floats(adjacency, nodes, nodes), nil) }),
+		s.matches(want, func(t *device.Trace) *graph.Node {
+			return whole.Logits(t, engine.Of(s), edges, t.Floats(strengths, len(edges), 1), nil)
+		}),
+		s.matches(want, func(t *device.Trace) *graph.Node {
+			return dense.Logits(t, engine.Of(s), t.Floats(adjacency, nodes, nodes), nil)
+		}),
 	)
 }
 
@@ -124,7 +132,7 @@ func (s *subject) heedsStrengths(context.Context) error {
 	_, edges, strengths := s.edit()
 	out, err := s.job.Device.Eval(func(t *device.Trace) []*graph.Node {
 		w := t.Floats(strengths, len(edges), 1)
-		return autodiff.Gradient(graph.ReduceAllSum(ops.Rows(s.Soft(t, edges, w, nil), 0, nodes)), w)
+		return autodiff.Gradient(graph.ReduceAllSum(ops.Rows(whole.Logits(t, engine.Of(s), edges, w, nil), 0, nodes)), w)
 	})
 	if err != nil {
 		return err
@@ -133,7 +141,7 @@ func (s *subject) heedsStrengths(context.Context) error {
 		return errors.New("the gradient is not finite where a node has lost its links")
 	}
 	return s.checkGradient(nodes, func(t *device.Trace) (int, func(*graph.Node) *graph.Node) {
-		return len(edges), func(w *graph.Node) *graph.Node { return s.Soft(t, edges, w, nil) }
+		return len(edges), func(w *graph.Node) *graph.Node { return whole.Logits(t, engine.Of(s), edges, w, nil) }
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -22,12 +24,15 @@ func (Attention) String() string { return "Attention" }
 
 // Explain implements Explainer.
 func (e Attention) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	attention, err := model.Attention(job)
+	attention, err := whole.Attention(job.On(), engine.Of(model))
 	if err != nil {
 		return nil, err
 	}
 	return direct{method: e.String(), topK: e.TopK, weigher: func(int) func(end, rank int) float32 {
-		return func(end, rank int) float32 { return attention[end][rank] }
+		return func(end, rank int) float32 {
+			_, firstEdge := model.Graph().In(end)
+			return attention[firstEdge+rank]
+		}
 	}}.explain(ctx, model, targets, job)
 }
 

@@ -12,7 +12,10 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
+	"github.com/gnnprobe/gnnprobe/internal/layout/occlude"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -86,7 +89,7 @@ func TestAMaskDoesNotDependOnTheOtherTargets(t *testing.T) {
 func TestASmallMemoryBudgetChangesNoMask(t *testing.T) {
 	model := fx.Model("sage")
 	memory := 100_000 * device.Job{}.On().Workers()
-	if chunks := fx.Must(model.Chunks(device.Job{}.On(), model.Graph().Nodes(), gnn.NoFeatures, memory)); len(chunks) < 3 {
+	if chunks := fx.Must(field.Chunks(device.Job{}.On(), engine.Of(model), model.Graph().Nodes(), gnn.NoFeatures, memory)); len(chunks) < 3 {
 		t.Fatalf("only %d chunks", len(chunks))
 	}
 	for _, within := range []func(memory int) explain.Explainer{
@@ -183,9 +186,9 @@ func TestUnrelatedNodesCostTheOptimiserNothing(t *testing.T) {
 	}
 	model := fx.Tiny(gnn.GCN{}, make([]int, 100_005), ends...)
 	fx.Must(device.Job{}.On().Compile(func(trace *device.Trace) []*graph.Node {
-		fields := model.Fields(trace, []int{2}, gnn.NoFeatures)
+		fields := field.New(trace, engine.Of(model), []int{2}, gnn.NoFeatures)
 		logits := fields.Logits(graph.Ones(trace.Graph, device.Shape(fields.Slots, 1)))
-		occluded := model.Occluded(trace, []int{2}).Logits
+		occluded := occlude.New(trace, engine.Of(model), []int{2}).Logits
 		for _, node := range trace.Graph.Nodes() {
 			if node.Shape().Size() > 500 {
 				t.Errorf("the program has a tensor of shape %s", node.Shape())

@@ -10,6 +10,8 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -28,7 +30,7 @@ type fieldwise struct {
 
 // chunk is some targets' receptive fields in a trace.
 type chunk struct {
-	*gnn.Fields
+	*field.Fields
 	trace    *device.Trace
 	targets  []int
 	ones     []*graph.Node // the masks that change nothing
@@ -39,7 +41,7 @@ type chunk struct {
 // slots says where each target's weights are in a program's outputs.
 type slots interface {
 	Edges(i int) iter.Seq2[int, gnn.Edge]
-	Cells(i int) iter.Seq2[int, gnn.Cell]
+	Cells(i int) iter.Seq2[int, field.Cell]
 }
 
 // program traces the targets' classes, a weight for each slot of the edge mask,
@@ -50,13 +52,15 @@ func (f fieldwise) budget() int { return cmp.Or(f.memory, DefaultMemory) }
 
 // explain runs weigh, which traces a program's weights, on the usual chunks.
 func (f fieldwise) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, weigh func(chunk) []*graph.Node) (*Masks, error) {
-	split := func(targets []int) ([][]int, error) { return model.Chunks(job.On(), targets, f.features, f.budget()) }
+	split := func(targets []int) ([][]int, error) {
+		return field.Chunks(job.On(), engine.Of(model), targets, f.features, f.budget())
+	}
 	return f.run(ctx, model, targets, job, split, f.onFields(model, weigh))
 }
 
 func (f fieldwise) onFields(model *gnn.Binding, weigh func(chunk) []*graph.Node) program {
 	return func(t *device.Trace, targets []int) (slots, []*graph.Node) {
-		c := chunk{Fields: model.Fields(t, targets, f.features), trace: t, targets: targets}
+		c := chunk{Fields: field.New(t, engine.Of(model), targets, f.features), trace: t, targets: targets}
 		c.ones = noMasks(t, c.Fields, f.features)
 		c.unmasked = c.Logits(c.ones...)
 		classes := classesToExplain(t, f.labels, model, targets, c.unmasked)
@@ -115,7 +119,7 @@ func (f fieldwise) read(result *collection, g *graphs.Graph, targets []int, wher
 		edges = edges[:0]
 		finite := eachWeight(where.Edges(i), out[1], f.relative, func(e gnn.Edge, w float32) {
 			edges = append(edges, Edge{int32(e.Source), int32(e.Target), w})
-		}) && eachWeight(where.Cells(i), out[len(out)-1], f.relative, func(cell gnn.Cell, w float32) {
+		}) && eachWeight(where.Cells(i), out[len(out)-1], f.relative, func(cell field.Cell, w float32) {
 			mask.Features = append(mask.Features, Feature{int32(cell.Node), int32(cell.Feature), w})
 		})
 		if !finite {

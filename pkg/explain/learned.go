@@ -9,6 +9,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -57,7 +59,7 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 	if err != nil {
 		return nil, err
 	}
-	chunks, err := model.Chunks(job.On(), result.targets, gnn.NoFeatures, e.Memory)
+	chunks, err := field.Chunks(job.On(), engine.Of(model), result.targets, gnn.NoFeatures, e.Memory)
 	if err != nil {
 		return nil, err
 	}

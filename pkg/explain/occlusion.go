@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"maps"
 	"math"
@@ -11,6 +10,9 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
+	"github.com/gnnprobe/gnnprobe/internal/layout/occlude"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -43,15 +45,16 @@ func (Occlusion) String() string { return "Occlusion" }
 // Explain implements Explainer.
 func (e Occlusion) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	f := fieldwise{method: e.String(), topK: e.TopK, labels: e.Labels, memory: e.Memory, relative: true}
-	masks, err := f.run(ctx, model, targets, job,
-		func(targets []int) ([][]int, error) { return model.OccludedChunks(job.On(), targets, f.budget()) },
-		func(t *device.Trace, targets []int) (slots, []*graph.Node) { return e.atOnce(t, model, targets) })
-	if !errors.Is(err, gnn.ErrNotAdditive) {
-		return masks, err
+	if engine.Of(model).Additive {
+		return f.run(ctx, model, targets, job,
+			func(targets []int) ([][]int, error) {
+				return occlude.Chunks(job.On(), engine.Of(model), targets, f.budget())
+			},
+			func(t *device.Trace, targets []int) (slots, []*graph.Node) { return e.atOnce(t, model, targets) })
 	}
 	return f.run(ctx, model, targets, job, func(targets []int) (chunks [][]int, _ error) {
 		for _, group := range bySize(model, targets) {
-			more, err := model.Chunks(job.On(), group, gnn.NoFeatures, f.budget())
+			more, err := field.Chunks(job.On(), engine.Of(model), group, gnn.NoFeatures, f.budget())
 			if err != nil {
 				return nil, err
 			}
@@ -63,15 +66,15 @@ func (e Occlusion) Explain(ctx context.Context, model *gnn.Binding, targets []in
 
 // atOnce traces the targets' classes, and every edge's fall in one pass.
 func (e Occlusion) atOnce(t *device.Trace, model *gnn.Binding, targets []int) (slots, []*graph.Node) {
-	o := model.Occluded(t, targets)
+	o := occlude.New(t, engine.Of(model), targets)
 	classes := classesToExplain(t, e.Labels, model, targets, o.Logits)
 	score := graph.Reshape(e.Score.of(o.Logits, oneHot(model, o.Target.Gather(graph.InsertAxes(classes, 1)))), -1, 1)
 	return edgesOnly{o}, []*graph.Node{classes, graph.Sub(o.Target.Gather(score), score)}
 }
 
-type edgesOnly struct{ *gnn.Occluded }
+type edgesOnly struct{ *occlude.Occluded }
 
-func (edgesOnly) Cells(int) iter.Seq2[int, gnn.Cell] { return func(func(int, gnn.Cell) bool) {} }
+func (edgesOnly) Cells(int) iter.Seq2[int, field.Cell] { return func(func(int, field.Cell) bool) {} }
 
 // bySize groups targets whose fields are of a size, the largest first, since
 // inTurn takes a step for each edge of a chunk's largest field.

@@ -8,7 +8,9 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -37,7 +39,7 @@ func (jumping) Forward(p gnn.Params, g gnn.Layout, x gnn.Nodes, classes int) gnn
 func bruteFalls(model *gnn.Binding, v, class int) map[gnn.Edge]float32 {
 	var edges []gnn.Edge
 	logits := fx.Must(device.Job{}.On().Eval(func(t *device.Trace) []*graph.Node {
-		fields := model.Fields(t, []int{v}, gnn.NoFeatures)
+		fields := field.New(t, engine.Of(model), []int{v}, gnn.NoFeatures)
 		ones := slices.Repeat([]float32{1}, fields.Slots)
 		runs := []*graph.Node{fields.Logits(t.Floats(ones, len(ones), 1))}
 		for slot, edge := range fields.Edges(0) {

@@ -8,6 +8,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -54,7 +56,7 @@ func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn
 // masks whose logits have been through relax.
 func (e PGExplainer) loss(t *device.Trace, s scorer, nodes []int, network []*graph.Node, relax func(*graph.Node) *graph.Node) *graph.Node {
 	var (
-		fields    = s.model.Fields(t, nodes, gnn.NoFeatures)
+		fields    = field.New(t, engine.Of(s.model), nodes, gnn.NoFeatures)
 		r         = newReach(s.model)
 		rowOfSlot = slices.Repeat([]int32{ops.None}, fields.Slots)
 		edges     []Edge

@@ -4,13 +4,14 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 )
 
 // noMasks returns the masks for fields.Logits that change nothing.
-func noMasks(t *device.Trace, fields *gnn.Fields, features gnn.FeatureMask) []*graph.Node {
+func noMasks(t *device.Trace, fields *field.Fields, features gnn.FeatureMask) []*graph.Node {
 	ones := []*graph.Node{graph.Ones(t.Graph, device.Shape(fields.Slots, 1))}
 	if features != gnn.NoFeatures {
 		ones = append(ones, graph.Ones(t.Graph, device.Shape(fields.FeatureSlots, 1)))

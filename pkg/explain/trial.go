@@ -6,6 +6,8 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -23,7 +25,7 @@ type trial struct {
 func (t trial) cuts() int { return max(len(t.sparsities), 1) }
 
 func (t trial) run(ctx context.Context, job device.Job) ([]Fidelity, error) {
-	chunks, err := t.model.Chunks(job.On(), t.masks.explained(), t.features, DefaultMemory)
+	chunks, err := field.Chunks(job.On(), engine.Of(t.model), t.masks.explained(), t.features, DefaultMemory)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +57,7 @@ func (t trial) run(ctx context.Context, job device.Job) ([]Fidelity, error) {
 // count traces the number of targets that gain or lose their class: under cut i
 // in row 2i, and under its complement in row 2i + 1.
 func (t trial) count(trace *device.Trace, targets []int, maskOf map[int]*Mask) []*graph.Node {
-	fields := t.model.Fields(trace, targets, t.features)
+	fields := field.New(trace, engine.Of(t.model), targets, t.features)
 	unmasked := fields.Logits(noMasks(trace, fields, t.features)...)
 	r, edges, features := newReach(t.model), make([]float32, fields.Slots), make([]float32, fields.FeatureSlots)
 	var classes []float32
@@ -103,13 +105,13 @@ func (t trial) placeEdges(levels []float32, slotOf func(gnn.Edge) int, r ranking
 }
 
 // placeFeatures writes the i-th target's feature weights into their slots.
-func placeFeatures(weights []float32, fields *gnn.Fields, i int, features []Feature) {
+func placeFeatures(weights []float32, fields *field.Fields, i int, features []Feature) {
 	if len(weights) == 0 {
 		return
 	}
-	weightOf := make(map[gnn.Cell]float32, len(features))
+	weightOf := make(map[field.Cell]float32, len(features))
 	for _, f := range features {
-		weightOf[gnn.Cell{Node: int(f.Node), Feature: int(f.Feature)}] = f.Weight
+		weightOf[field.Cell{Node: int(f.Node), Feature: int(f.Feature)}] = f.Weight
 	}
 	for slot, cell := range fields.Cells(i) {
 		weights[slot] = weightOf[cell]

@@ -37,11 +37,11 @@ type epochs struct {
 	lowest  float64
 }
 
-// run returns the weights to keep, in the order of Model.Tensors. An epoch's
+// run returns the weights to keep, in the order of the Learned weights. An epoch's
 // weights are validated on one core while another takes the next step.
 func (tr Training) run(ctx context.Context, o objective, hopeless float64, job device.Job) ([][]float32, History, error) {
 	e := &epochs{
-		state: ops.StartAdam(o.model.Tensors()), given: tr.Epochs, hopeless: hopeless,
+		state: ops.StartAdam(o.Tensors()), given: tr.Epochs, hopeless: hopeless,
 		history: History{Backend: job.On().String()}, lowest: math.Inf(1),
 	}
 	defer e.close()
@@ -84,7 +84,7 @@ func (e *epochs) compile(ctx context.Context, tr Training, o objective, job devi
 		e.step, err = job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceStep(t, o, e.state, job.Seed) })
 		return err
 	}, func() (err error) {
-		if nodes := o.graph.Split().Val; len(nodes) > 0 {
+		if nodes := o.Graph.Split().Val; len(nodes) > 0 {
 			e.validate, err = job.On().Compile(func(t *device.Trace) []*graph.Node {
 				return []*graph.Node{o.meanLoss(t, nodes, t.Arguments(ops.Optimised(e.state)), nil)}
 			})
@@ -149,7 +149,7 @@ func (e *epochs) close() {
 func (tr Training) traceStep(t *device.Trace, o objective, state []*tensors.Tensor, seed uint64) []*graph.Node {
 	states := ops.Unflatten(t.Arguments(state))
 	i, weights := t.Argument(device.Shape()), ops.Values(states)
-	loss := o.meanLoss(t, o.graph.Split().Train, weights, ops.NewRandom(t, seed).Fork(i))
+	loss := o.meanLoss(t, o.Graph.Split().Train, weights, ops.NewRandom(t, seed).Fork(i))
 	for k, gradient := range autodiff.Gradient(loss, weights...) {
 		states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
 	}

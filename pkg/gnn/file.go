@@ -25,8 +25,10 @@ type fileInfo struct {
 	names
 
 	// These need format 2, as does a Conv that is Paired.
-	SingleLogit bool   `json:"single_logit,omitempty"`
-	Doubts      doubts `json:"undeclared,omitzero"`
+	SingleLogit bool           `json:"single_logit,omitempty"`
+	Doubts      doubts         `json:"undeclared,omitzero"`
+	Reading     graphs.Reading `json:"reading,omitzero"`
+	Attributes  int            `json:"edge_attributes,omitempty"`
 }
 
 // Encode writes the model as safetensors, under PyG's state_dict names.
@@ -36,14 +38,15 @@ func (m *Model) Encode(w io.Writer) error { return tensorfile.Encode(w, m.weight
 // which another program's weights lack.
 func (b *Binding) Encode(w io.Writer) error {
 	info := b.model.info()
-	info.names = namesIn(b.graph)
+	info.names = namesIn(b.Graph())
 	return tensorfile.Encode(w, b.model.weights, info)
 }
 
 func (m *Model) info() fileInfo {
 	info := fileInfo{
-		Format: 1, Name: Name(m.architecture), Features: m.features, Classes: m.classes,
+		Format: 1, Name: Name(m.architecture), Features: m.shape.Features, Classes: m.shape.Classes,
 		Scaling: m.scaling, names: m.names, Doubts: m.doubts,
+		Reading: m.shape.Reading, Attributes: m.shape.Attributes,
 	}
 	_, info.SingleLogit = withoutSingleLogit(m.architecture)
 	options, builtIn := OptionsOf(m.architecture)
@@ -51,7 +54,7 @@ func (m *Model) info() fileInfo {
 		info.Model = &options
 	}
 	paired := slices.ContainsFunc(options.Layers, func(c Conv) bool { return c.Paired })
-	if paired || info.SingleLogit || info.Doubts != (doubts{}) {
+	if paired || info.SingleLogit || info.Doubts != (doubts{}) || !info.Reading.Cleans() {
 		info.Format = 2
 	}
 	return info
@@ -93,7 +96,7 @@ func decode(data []byte, known Known, g *graphs.Graph) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := New(a, info.Features, info.Classes, info.Scaling, weights)
+	m, err := New(a, Shape{info.Features, info.Classes, info.Reading, info.Attributes}, info.Scaling, weights)
 	if err != nil {
 		return nil, err
 	}

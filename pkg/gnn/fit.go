@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -17,23 +18,22 @@ type fitted struct {
 // fit is one training. It takes no more than the usual epochs if its validation
 // loss is then still above hopeless.
 func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, hopeless float64, job device.Job) (fitted, error) {
-	b, err := start.On(g)
+	binding, err := start.On(g)
 	if err != nil {
 		return fitted{}, err
 	}
-	measured := start.scaling == Raw && !g.Benchmark() && areMeasurements(b.features)
-	inputDropout := *cmp.Or(tr.InputDropout, new(!measured || start.features > fewMeasurements))
+	b := *engine.Of(binding)
+	measured := start.scaling == Raw && !g.Benchmark() && areMeasurements(b.Features)
+	inputDropout := *cmp.Or(tr.InputDropout, new(!measured || start.shape.Features > fewMeasurements))
 	if !inputDropout {
-		learner := *start
-		learner.architecture = wholeInput{start.architecture}
-		b.model = &learner
+		b.Forward = forward(wholeInput{start.architecture}, start.Classes())
 	}
-	o := objective{Binding: b}
+	o := objective{Bound: &b, classes: start.Classes()}
 	if *cmp.Or(tr.FeatureUnits, &measured) {
-		o.units = inputUnits(b.features)
+		o.units = inputUnits(b.Features)
 	}
 	if isOn(tr.ClassWeights) {
-		o.classWeights = balancingWeights(b.graph)
+		o.classWeights = balancingWeights(b.Graph)
 	}
 	best, history, err := tr.run(ctx, o, hopeless, job)
 	if err != nil {
@@ -43,6 +43,6 @@ func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, hopel
 		Epochs: len(history.TrainLoss), Scaling: start.scaling,
 		FeatureUnits: o.units != nil, InputDropout: inputDropout, ClassWeights: o.classWeights != nil,
 	}
-	model, err := start.WithWeights(o.units.apply(start, best))
+	model, err := start.WithWeights(b.Named(o.units.apply(b.Learned, best)))
 	return fitted{model, history}, err
 }

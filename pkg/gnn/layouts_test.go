@@ -9,7 +9,11 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
+	"github.com/gnnprobe/gnnprobe/internal/layout/field"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
@@ -40,17 +44,19 @@ func everyModel() map[string]*gnn.Binding {
 
 func soft(b *gnn.Binding, job device.Job, edges []gnn.Edge, strength []float32) []float32 {
 	return fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
-		return []*graph.Node{ops.Rows(b.Soft(t, edges, t.Floats(strength, len(strength), 1), nil), 0, b.Graph().NumNodes())}
+		return []*graph.Node{ops.Rows(whole.Logits(t, engine.Of(b), edges, t.Floats(strength, len(strength), 1), nil), 0, b.Graph().NumNodes())}
 	}))[0]
 }
 
-func dense(b *gnn.Binding, job device.Job, edges []gnn.Edge, strength []float32) []float32 {
+func underMatrix(b *gnn.Binding, job device.Job, edges []gnn.Edge, strength []float32) []float32 {
 	n := b.Graph().NumNodes()
 	matrix := make([]float32, n*n)
 	for i, e := range edges {
 		matrix[e.Target*n+e.Source] = strength[i]
 	}
-	return fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node { return []*graph.Node{b.Dense(t, t.Floats(matrix, n, n), nil)} }))[0]
+	return fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
+		return []*graph.Node{dense.Logits(t, engine.Of(b), t.Floats(matrix, n, n), nil)}
+	}))[0]
 }
 
 func TestSoftEdgesMatchPyG(t *testing.T) {
@@ -58,7 +64,7 @@ func TestSoftEdgesMatchPyG(t *testing.T) {
 	want := fx.Answers[answers]("gcn")
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		fx.Near(t, "soft", soft(fx.Model("gcn"), job, edges, want.Strength), want.Soft, 1e-4)
-		fx.Near(t, "dense", dense(fx.Model("gcn"), job, edges, want.Strength), want.Soft, 1e-4)
+		fx.Near(t, "dense", underMatrix(fx.Model("gcn"), job, edges, want.Strength), want.Soft, 1e-4)
 	})
 }
 
@@ -81,7 +87,7 @@ func TestStrengthsOfZeroAndOneGiveTheEditedGraph(t *testing.T) {
 		for name, b := range everyModel() {
 			want := fx.Must(fx.Must(b.Apply(g.Toggle(flipped))).Predict(job)).Logits
 			fx.Near(t, name+", soft", soft(b, job, gnn.BothWays(pairs), strength), want, 1e-4)
-			fx.Near(t, name+", dense", dense(b, job, gnn.BothWays(pairs), strength), want, 1e-4)
+			fx.Near(t, name+", dense", underMatrix(b, job, gnn.BothWays(pairs), strength), want, 1e-4)
 		}
 	})
 }
@@ -94,7 +100,7 @@ func TestStrengthGradientsMatchFiniteDifferences(t *testing.T) {
 			b := fx.Model(name)
 			gradient := fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
 				w := t.Floats(strength, len(strength), 1)
-				return autodiff.Gradient(graph.ReduceAllSum(ops.Rows(b.Soft(t, edges, w, nil), 0, 1)), w)
+				return autodiff.Gradient(graph.ReduceAllSum(ops.Rows(whole.Logits(t, engine.Of(b), edges, w, nil), 0, 1)), w)
 			}))[0]
 			for _, e := range []int{0, 1, slices.Index(edges, gnn.Edge{Source: g.Neighbours(0)[2], Target: 0})} {
 				at := func(w float32) float32 {
@@ -115,7 +121,7 @@ func TestUnmaskedFieldsGiveTheWholeGraphsLogits(t *testing.T) {
 			want := fx.Must(b.Predict(job)).Logits
 			for _, features := range []gnn.FeatureMask{gnn.NoFeatures, gnn.PerNode, gnn.PerFeature, gnn.PerEntry} {
 				got := fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
-					f := b.Fields(t, b.Graph().Nodes(), features)
+					f := field.New(t, engine.Of(b), b.Graph().Nodes(), features)
 					return []*graph.Node{f.Logits(graph.Ones(t.Graph, device.Shape(f.Slots, 1)), graph.Ones(t.Graph, device.Shape(f.FeatureSlots, 1)))}
 				}))[0]
 				fx.Near(t, fmt.Sprint(name, " ", features), got[:len(want)], want, 1e-4)
@@ -128,7 +134,7 @@ func TestAnEditedGraphKeepsItsProgramUnderFixedShapes(t *testing.T) {
 	b, d := fx.Model("gat"), fx.Must(device.Open(device.GoFlat))
 	program := func(b *gnn.Binding) (text string) {
 		fx.Must(d.Compile(func(t *device.Trace) []*graph.Node {
-			logits := b.Soft(t, gnn.BothWays(slices.Collect(b.Graph().Links())), nil, nil)
+			logits := whole.Logits(t, engine.Of(b), gnn.BothWays(slices.Collect(b.Graph().Links())), nil, nil)
 			text = t.Graph.String()
 			return []*graph.Node{logits}
 		})).Close()

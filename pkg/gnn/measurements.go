@@ -6,6 +6,7 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -52,10 +53,10 @@ func inputUnits(x *graphs.Features) units {
 }
 
 // trace turns the learned values into weights.
-func (u units) trace(t *device.Trace, m *Model, learned []*graph.Node) []*graph.Node {
+func (u units) trace(t *device.Trace, specs []engine.WeightSpec, learned []*graph.Node) []*graph.Node {
 	weights := slices.Clone(learned)
-	for k, s := range m.specs {
-		if u != nil && s.onInput {
+	for k, s := range specs {
+		if u != nil && s.OnInput {
 			weights[k] = graph.Mul(weights[k], t.Floats(u, 1, len(u)))
 		}
 	}
@@ -63,9 +64,9 @@ func (u units) trace(t *device.Trace, m *Model, learned []*graph.Node) []*graph.
 }
 
 // apply is trace on the host, and in place.
-func (u units) apply(m *Model, learned [][]float32) [][]float32 {
+func (u units) apply(specs []engine.WeightSpec, learned [][]float32) [][]float32 {
 	for k, weight := range learned {
-		if u != nil && m.specs[k].onInput {
+		if u != nil && specs[k].OnInput {
 			for i := range weight {
 				weight[i] *= u[i%len(u)]
 			}

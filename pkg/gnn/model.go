@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gomlx/gomlx/core/tensors"
-
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/internal/tensorfile"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -48,11 +46,11 @@ type Model struct {
 
 // New returns a model with the given weights, which must be exactly those that
 // the architecture asks for. It keeps their data.
-func New(a Architecture, features, classes int, scaling Scaling, weights map[string]Tensor) (*Model, error) {
+func New(a Architecture, shape Shape, scaling Scaling, weights map[string]Tensor) (*Model, error) {
 	if scaling != Normalized && scaling != Raw {
 		return nil, fmt.Errorf("gnn: unknown feature scaling %q: use %s or %s", scaling, Raw, Normalized)
 	}
-	b, err := describe(a, features, classes)
+	b, err := describe(a, shape)
 	if err != nil {
 		return nil, err
 	}
@@ -64,19 +62,19 @@ func New(a Architecture, features, classes int, scaling Scaling, weights map[str
 
 // Untrained returns a model for g with its weights as training starts them.
 func Untrained(a Architecture, g *graphs.Graph, scaling Scaling, seed uint64) (*Model, error) {
-	b, err := describe(a, g.Features().Width(), len(g.Classes()))
+	b, err := describe(a, ShapeOf(g))
 	if err != nil {
 		return nil, err
 	}
 	weights := map[string]Tensor{}
-	for _, s := range b.specs {
-		random, data := seeded.Rand(seed, s.name), make([]float32, device.Shape(s.dims...).Size())
+	for _, s := range b.network.Specs() {
+		random, data := seeded.Rand(seed, s.Name), make([]float32, device.Shape(s.Dims...).Size())
 		for i := range data {
-			data[i] = float32(s.low + (s.high-s.low)*random.Float64())
+			data[i] = float32(s.Low + (s.High-s.Low)*random.Float64())
 		}
-		weights[s.name] = Tensor{Dims: s.dims, Data: data}
+		weights[s.Name] = Tensor{Dims: s.Dims, Data: data}
 	}
-	m, err := New(a, b.features, b.classes, scaling, weights)
+	m, err := New(a, b.shape, scaling, weights)
 	if err == nil {
 		m.names = namesIn(g)
 	}
@@ -91,10 +89,13 @@ func finite(data []float32) bool {
 func (m *Model) Architecture() Architecture { return m.architecture }
 
 // Hops returns how many links away a node can still affect a prediction.
-func (m *Model) Hops() int { return m.hops }
+func (m *Model) Hops() int { return m.network.Hops }
 
 // Classes returns the number of logits for each node.
-func (m *Model) Classes() int { return m.classes }
+func (m *Model) Classes() int { return m.shape.Classes }
+
+// Shape returns what the model takes and gives, and how it reads a graph.
+func (m *Model) Shape() Shape { return m.shape }
 
 // Scaling returns what the model does to features first.
 func (m *Model) Scaling() Scaling { return m.scaling }
@@ -102,26 +103,13 @@ func (m *Model) Scaling() Scaling { return m.scaling }
 // Weights returns the weights by name. Their data must not be written to.
 func (m *Model) Weights() map[string]Tensor { return maps.Clone(m.weights) }
 
-// Tensors returns copies of the weights, in the order that Binding.Soft and
-// Binding.Dense take.
-func (m *Model) Tensors() []*tensors.Tensor {
-	values := make([]*tensors.Tensor, len(m.specs))
-	for i, s := range m.specs {
-		values[i] = tensors.FromFlatDataAndDimensions(m.weights[s.name].Data, s.dims...)
-	}
-	return values
-}
-
-// WithWeights returns the model with other weights, given in the order of Tensors.
-func (m *Model) WithWeights(data [][]float32) (*Model, error) {
-	weights := map[string]Tensor{}
-	for i, s := range m.specs[:min(len(data), len(m.specs))] {
-		weights[s.name] = Tensor{Dims: s.dims, Data: data[i]}
-	}
-	if err := m.checkWeights(weights); err != nil {
+// WithWeights returns the model with some of its weights replaced. It keeps their data.
+func (m *Model) WithWeights(weights map[string]Tensor) (*Model, error) {
+	changed := *m
+	changed.weights = m.Weights()
+	maps.Copy(changed.weights, weights)
+	if err := m.checkWeights(changed.weights); err != nil {
 		return nil, err
 	}
-	changed := *m
-	changed.weights = weights
 	return &changed, nil
 }

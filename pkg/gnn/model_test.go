@@ -182,9 +182,9 @@ func TestFingerprintFollowsTheCode(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	for _, a := range []gnn.Architecture{gnn.GCN{}, gnn.GCN{Hidden: 8}, gnn.GCN{Dropout: new(0.4)}, gnn.GCN{Activation: gnn.ELU}, gnn.GAT{}, scaled(2), scaled(2.0001)} {
-		seen[fx.Must(gnn.Fingerprint(a, 10, 3))] = true
+		seen[fx.Must(gnn.Fingerprint(a, gnn.Shape{Features: 10, Classes: 3}))] = true
 	}
-	if len(seen) != 7 || !seen[fx.Must(gnn.Fingerprint(gnn.GCN{Hidden: 16}, 10, 3))] || !seen[fx.Must(gnn.Fingerprint(scaled(2), 10, 3))] {
+	if len(seen) != 7 || !seen[fx.Must(gnn.Fingerprint(gnn.GCN{Hidden: 16}, gnn.Shape{Features: 10, Classes: 3}))] || !seen[fx.Must(gnn.Fingerprint(scaled(2), gnn.Shape{Features: 10, Classes: 3}))] {
 		t.Error("the fingerprints of different models agree, or those of equal ones differ")
 	}
 }

@@ -21,22 +21,22 @@ func namesIn(g *graphs.Graph) names { return names{g.Classes(), g.FeatureNames()
 // inModelsClasses returns g with the model's classes, in the model's order.
 func (m *Model) inModelsClasses(g *graphs.Graph) (*graphs.Graph, error) {
 	// A class that was saved without a name goes by its number.
-	trained := slices.Concat(m.names.ClassNames, numerals(m.classes)[len(m.names.ClassNames):])
+	trained := slices.Concat(m.names.ClassNames, numerals(m.shape.Classes)[len(m.names.ClassNames):])
 	given, nameless := g.Classes(), m.names.ClassNames == nil
 	switch {
 	case slices.Equal(given, trained):
 		return g, nil
-	case len(given) <= m.classes && isCount(given) && (isCount(trained) || !slices.ContainsFunc(trained, isNumber)):
+	case len(given) <= m.shape.Classes && isCount(given) && (isCount(trained) || !slices.ContainsFunc(trained, isNumber)):
 		// The graph's labels, if it has any, are the numbers of the model's classes.
 		return g.WithClassNames(trained), nil
-	case len(given) == m.classes && (nameless || isCount(trained) && !slices.ContainsFunc(given, isNumber)):
+	case len(given) == m.shape.Classes && (nameless || isCount(trained) && !slices.ContainsFunc(given, isNumber)):
 		// The model has only numbers, and the graph has a name for each.
 		return g, nil
-	case nameless && len(given) > m.classes:
-		return nil, fmt.Errorf("gnn: the model has %d classes, but the graph has %d", m.classes, len(given))
+	case nameless && len(given) > m.shape.Classes:
+		return nil, fmt.Errorf("gnn: the model has %d classes, but the graph has %d", m.shape.Classes, len(given))
 	case nameless && given[0] != "0": // so the labels may be names, or be counted from 1
 		return nil, fmt.Errorf("gnn: the model has %d classes and the graph %d, so it is not known which of them %q is: "+
-			"label a node of each class", m.classes, len(given), given[0])
+			"label a node of each class", m.shape.Classes, len(given), given[0])
 	}
 	spelt := slices.Clone(trained) // as the graph spells them
 	for class, place := range placesIn(given, trained) {
@@ -69,11 +69,11 @@ func (m *Model) inModelsFeatures(g *graphs.Graph) (*graphs.Graph, error) {
 	}
 	missing := missingFeatures(trained, g.FeatureNames(), places)
 	switch width := g.Features().Width(); {
-	case len(missing) == len(trained) && width == m.features:
+	case len(missing) == len(trained) && width == m.shape.Features:
 		return g, nil
 	case len(missing) == len(trained):
 		return nil, fmt.Errorf("gnn: the model takes %d features, but the graph has %d; "+
-			"a table's are chosen by File.FeatureColumns or File.IgnoreColumns", m.features, width)
+			"a table's are chosen by File.FeatureColumns or File.IgnoreColumns", m.shape.Features, width)
 	case len(missing) > 0:
 		return nil, fmt.Errorf("gnn: the model was trained with the feature %q, which the graph lacks", missing[0])
 	}

@@ -5,13 +5,13 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
-	"github.com/gnnprobe/gnnprobe/internal/ops"
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 )
 
 // Params hands a layer its weights. Asking for a weight declares it, under the
 // name that it has in a PyTorch state_dict.
 type Params struct {
-	pass   *pass
+	pass   *engine.Pass
 	prefix string
 	noBias bool // Bias does nothing
 }
@@ -38,18 +38,6 @@ func FanIn(inputs int) Init {
 	return func([]int) (low, high float64) { return -bound, bound }
 }
 
-type weightSpec struct {
-	name      string
-	dims      []int
-	low, high float64
-	onInput   bool // a matrix that multiplies the input features
-}
-
-type parameter struct {
-	name string
-	node *graph.Node
-}
-
 // In returns the weights whose names start with scope and a dot.
 func (p Params) In(scope string) Params {
 	p.prefix += scope + "."
@@ -58,25 +46,30 @@ func (p Params) In(scope string) Params {
 
 // Weight returns a learned tensor.
 func (p Params) Weight(name string, init Init, dims ...int) *graph.Node {
-	return p.declare(name, init, dims, false).node
+	return p.pass.Weight(p.spec(name, init, dims)).Node
 }
 
-func (p Params) declare(name string, init Init, dims []int, onInput bool) parameter {
+// Buffer returns a tensor that is saved with the weights but is not learned, such
+// as a running mean.
+func (p Params) Buffer(name string, init Init, dims ...int) *graph.Node {
+	spec := p.spec(name, init, dims)
+	spec.Buffer = true
+	return p.pass.Weight(spec).Node
+}
+
+func (p Params) spec(name string, init Init, dims []int) engine.WeightSpec {
 	low, high := init(dims)
-	return p.pass.weight(weightSpec{p.prefix + name, dims, low, high, onInput})
+	return engine.WeightSpec{Name: p.prefix + name, Dims: dims, Low: low, High: high}
 }
 
 // Linear returns x Wᵀ, for the weight "name.weight" of shape [width, x.Width()].
 func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
-	w := p.declare(name+".weight", init, []int{width, x.width}, x.project != nil)
-	if x.project != nil {
-		return x.project(w)
+	p.pass.NoteWidth(width)
+	spec := p.spec(name+".weight", init, []int{width, x.width})
+	if spec.OnInput = x.project != nil; spec.OnInput {
+		return x.project(p.pass.Weight(spec))
 	}
-	return x.times(w)
-}
-
-func (x Nodes) times(w parameter) Nodes {
-	return x.Transform(ops.Dim(w.node, 0), func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,oi->no", rows, w.node) })
+	return x.Transform(width, p.pass.Weight(spec).Times)
 }
 
 // Bias adds the weight "name", of shape [x.Width()], to each row.

@@ -72,7 +72,7 @@ const (
 func (b *Binding) Labels(source Labels, job device.Job) ([]int, error) {
 	switch source {
 	case TrueLabels:
-		return b.graph.Labels(), nil
+		return b.Graph().Labels(), nil
 	case PredictedLabels:
 		p, err := b.Predict(job)
 		if err != nil {

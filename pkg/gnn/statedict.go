@@ -40,7 +40,7 @@ func fitArchitecture(saved map[string]Tensor, a Architecture, g *graphs.Graph) (
 	info := fileInfo{Features: g.Features().Width()}
 	var firstErr error
 	for _, outputs := range append([]int{max(len(g.Classes()), 1)}, slices.Sorted(maps.Keys(sizes))...) {
-		b, err := describe(a, info.Features, outputs)
+		b, err := describe(a, Shape{Features: info.Features, Classes: outputs})
 		if err == nil {
 			weights := saved
 			if b.checkWeights(saved) != nil {

@@ -7,7 +7,11 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
+	"github.com/gnnprobe/gnnprobe/internal/layout/slope"
+	"github.com/gnnprobe/gnnprobe/internal/layout/trial"
+	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -43,9 +47,9 @@ func TestTrialsGiveTheEditedGraphsLogits(t *testing.T) {
 		for name, model := range editedModels() {
 			g, random := model.Graph(), seeded.Rand(0, "edits")
 			pairs, links, targets := allPairs(g), slices.Collect(g.Links()), g.Nodes()[3:]
-			trials := model.Trials(job.On(), targets)
+			trials := trial.New(job.On(), engine.Of(model), targets)
 			for range 3 {
-				edits, outputs := make([][]graphs.Link, 8), make([][]gnn.Output, 8)
+				edits, outputs := make([][]graphs.Link, 8), make([][]trial.Output, 8)
 				for i := range edits {
 					edits[i] = slices.Compact([]graphs.Link{pairs[random.IntN(len(pairs))], links[random.IntN(len(links))]})[i%2:]
 					outputs[i] = trials.Try(edits[i], nil)
@@ -71,7 +75,7 @@ func TestTrialsGiveTheEditedGraphsLogits(t *testing.T) {
 func TestTrialsSpreadNoFurtherThanTheModel(t *testing.T) {
 	for i, a := range fx.Architectures {
 		path := fx.Tiny(a, make([]int, 6), 0, 1, 1, 2, 2, 3, 3, 4)
-		got := path.Trials(device.Job{}.On(), path.Graph().Nodes()[:5]).Keep([]graphs.Link{{U: 0, V: 5}})
+		got := trial.New(device.Job{}.On(), engine.Of(path), path.Graph().Nodes()[:5]).Keep([]graphs.Link{{U: 0, V: 5}})
 		if want := []int{0, 1, 2}[:map[bool]int{true: 3, false: 2}[i == 0]]; !slices.Equal(got, want) {
 			t.Errorf("%v: a new link at node 0 reaches %v, want %v", a, got, want)
 		}
@@ -99,13 +103,13 @@ func TestSlopesAreTheGradientOverAllPairs(t *testing.T) {
 			}
 			byEdge := fx.Must(job.On().Eval(func(t *device.Trace) []*graph.Node {
 				strength := t.Floats(all, len(all), 1)
-				return autodiff.Gradient(loss(t, model.Soft(t, gnn.BothWays(pairs), strength, nil)), strength)
+				return autodiff.Gradient(loss(t, whole.Logits(t, engine.Of(model), gnn.BothWays(pairs), strength, nil)), strength)
 			}))[0]
 			want := make([]float32, len(pairs))
 			for i := range want {
 				want[i] = byEdge[2*i] + byEdge[2*i+1]
 			}
-			slopes := model.Slopes(job)
+			slopes := slope.New(engine.Of(model), job)
 			fx.Must(0, slopes.At(gnn.BothWays(present), positive, loss))
 			fx.Near(t, name, fx.Must(slopes.Of(t.Context(), pairs)), want, 1e-4*float64(slices.Max(want)))
 			slopes.Close()

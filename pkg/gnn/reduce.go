@@ -1,0 +1,107 @@
+package gnn
+
+import (
+	"fmt"
+
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+)
+
+// Reduction is a way to combine the edges into a node, column by column. Each
+// gives zeros to a node without edges.
+type Reduction string
+
+// The reductions, which have the names of PyG's aggr.
+const (
+	Sum  Reduction = "sum"
+	Mean Reduction = "mean"
+	Max  Reduction = "max"
+)
+
+// Sum gives each node the sum of its neighbours' rows of x, each times its
+// edge's coefficients. With several heads, a row is cut into that many equal
+// parts. Each Sum, Mean or Reduce on the way from input to output makes the model
+// one hop deeper.
+func (g Layout) Sum(x Nodes, coefficients ...Edges) Nodes {
+	level, heads := x.level, 1
+	for _, c := range coefficients {
+		level, heads = max(level, c.level), max(heads, c.width)
+	}
+	if x.width%heads != 0 {
+		panic(fmt.Errorf("gnn: rows of %d numbers cannot be cut into %d heads", x.width, heads))
+	}
+	var factors []*engine.Lazy
+	for _, c := range coefficients {
+		factors = append(factors, c.factors(level)...)
+	}
+	sum := Nodes{pass: g.pass, level: level + 1, width: x.width, value: g.pass.Hop(level).Sum(x.at(level), factors, g.loops)}
+	if x.project != nil && heads == 1 {
+		sum.projectBy(func(w engine.Parameter) Nodes { return g.Sum(x.project(w), coefficients...) })
+	}
+	return sum
+}
+
+// Mean is Sum divided by each node's Degree.
+func (g Layout) Mean(x Nodes, coefficients ...Edges) Nodes {
+	return g.Sum(x, append([]Edges{g.inverseDegree()}, coefficients...)...)
+}
+
+func (g Layout) inverseDegree() Edges {
+	return g.Target(g.Degree().Map(func(degree *graph.Node) *graph.Node { return graph.Reciprocal(nonZero(degree)) }))
+}
+
+// Reduce combines the messages on the edges into each node. Where a message is
+// only its source's row times some coefficients, Sum and Mean are faster.
+func (g Layout) Reduce(messages Edges, how Reduction) Nodes {
+	level := messages.level
+	h := g.pass.ListHop(level, messages.width)
+	terms := messages.at(level)
+	switch how {
+	case Sum:
+	case Mean:
+		terms = terms.With(g.inverseDegree().at(level), graph.Mul)
+	case Max:
+		terms = terms.With(h.Masked(terms).Then(g.shareOfMax(h)), graph.Mul)
+	default:
+		panic(unknownReduction(how))
+	}
+	return Nodes{pass: g.pass, level: level + 1, width: messages.width, value: h.SumEdges(terms, g.loops)}
+}
+
+// Among combines the values on the edges into each node, and gives the result back
+// to each of those edges. It passes no message, so no mask acts on it.
+func (g Layout) Among(values Edges, how Reduction) Edges {
+	return edgesOf(g.pass, values.level, values.width, func(level int) *engine.Lazy {
+		h := g.pass.ListHop(level, values.width)
+		return values.at(level).Then(func(x *graph.Node) *graph.Node {
+			strengths := h.Strengths(g.loops)
+			switch counted := graph.Mul(x, strengths); how {
+			case Sum:
+				return h.SumAtTarget(counted)
+			case Mean:
+				return graph.Div(h.SumAtTarget(counted), nonZero(h.SumAtTarget(strengths)))
+			case Max:
+				return h.SumAtTarget(graph.Mul(counted, g.shareOfMax(h)(x)))
+			}
+			panic(unknownReduction(how))
+		})
+	})
+}
+
+// shareOfMax returns the function from values [edges, width] to the coefficients
+// that make their sum a maximum: 1/k for the k that tie for it, as in PyTorch's
+// gradient, and 0 for smaller ones. Written as a sum, a maximum fits every layout,
+// and the slope of a missing edge is what inserting it would add.
+func (g Layout) shareOfMax(h engine.Hop) func(values *graph.Node) *graph.Node {
+	return func(values *graph.Node) *graph.Node {
+		strengths := h.Strengths(g.loops)
+		below := graph.Sign(graph.MinScalar(graph.Sub(values, largestPresent(h, values, strengths)), 0))
+		wins := graph.StopGradient(graph.OnePlus(below))
+		return graph.Div(wins, nonZero(h.SumAtTarget(graph.Mul(wins, strengths))))
+	}
+}
+
+func unknownReduction(how Reduction) error {
+	return fmt.Errorf("gnn: unknown reduction %q: use %s, %s or %s", how, Sum, Mean, Max)
+}

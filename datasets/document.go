@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
@@ -13,9 +15,10 @@ const mostEmptyCells = 1 << 22
 
 // element is a node or an edge of a GraphML or GML file.
 type element struct {
-	line   int
-	names  []string // of its attributes, in the file's order
-	values map[string]string
+	line     int
+	names    []string // of its attributes, in the file's order
+	values   map[string]string
+	directed bool // for an edge
 }
 
 func newElement(line int) *element { return &element{line: line, values: map[string]string{}} }
@@ -28,10 +31,9 @@ func (e *element) set(name, value string) {
 }
 
 // document is a GraphML or GML file. A node has the attribute id, and an edge
-// has source, target, and perhaps weight.
+// has source, target, and perhaps weight and others.
 type document struct {
 	nodes, edges []*element
-	directed     bool
 }
 
 // frame has a column for each attribute of the nodes, with id first.
@@ -76,21 +78,49 @@ func (d *draft) readDocument(doc document, idColumn string, usualLabels []string
 	if _, empty := nodes[""]; empty || len(nodes) < d.Nodes {
 		return errors.New("each node needs an id of its own")
 	}
+	return d.readEdgeElements(doc, nodes)
+}
+
+// readEdgeElements lists an undirected edge in both directions, as PyG's from_networkx does.
+func (d *draft) readEdgeElements(doc document, nodes map[string]int) error {
+	var listed []*element // that each link came from
+	names := map[string]bool{}
 	for _, edge := range doc.edges {
 		u, hasSource := nodes[edge.values["source"]]
 		v, hasTarget := nodes[edge.values["target"]]
-		weight, isNumber := table.Parse(cmp.Or(edge.values["weight"], "1"))
+		edge.values["weight"] = cmp.Or(edge.values["weight"], "1")
+		weight, isNumber := table.Parse(edge.values["weight"])
 		if !hasSource || !hasTarget || !isNumber {
 			return fmt.Errorf("line %d: the edge from %q to %q needs two of the file's nodes, and a finite weight if any",
 				edge.line, edge.values["source"], edge.values["target"])
 		}
-		d.link(u, v, weight)
-		if !doc.directed && u != v && weight != 0 {
-			d.link(v, u, 1)
+		add := func(u, v int) {
+			d.link(u, v)
+			d.weigh(weight)
+			listed = append(listed, edge)
+		}
+		if add(u, v); !edge.directed && u != v {
+			add(v, u)
+		}
+		for _, name := range edge.names {
+			names[name] = true
 		}
 	}
-	if doc.directed {
-		d.note("the graph is directed, but links have no direction")
+	delete(names, "source")
+	delete(names, "target")
+	columns := edgeColumns{kind: "attribute", names: slices.Sorted(maps.Keys(names))}
+	if names["weight"] {
+		columns.weight, columns.hasWeights = "weight", true
+	} else {
+		d.Weights = nil
 	}
+	columns.read = func(names []string) (*frame, error) {
+		f := newFrame(names)
+		for _, edge := range listed {
+			f.addRow(edge.line, func(i int) string { return edge.values[names[i]] })
+		}
+		return f, nil
+	}
+	d.offer(columns)
 	return nil
 }

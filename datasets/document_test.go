@@ -43,7 +43,7 @@ func loadDocument(dir, name, text string) (*graphs.Graph, error) {
 func TestAttributesAreReadAsColumns(t *testing.T) {
 	for name, text := range map[string]string{"g.graphml": graphML, "g.gml": gml} {
 		g := fx.Must(loadDocument(t.TempDir(), name, text))
-		if spelt(g) != "Zoë:u[3] B & B:v[9] c[9] Zoë-B & B" || g.Cleaning() != (graphs.Cleaning{Weights: 1, ZeroWeights: strings.Count(text, `"d2">0<`)}) {
+		if spelt(g) != "Zoë:u[3] B & B:v[9] c[9] Zoë-B & B" || g.Cleaning() != (graphs.Cleaning{Weights: 2, ZeroWeights: 2 * strings.Count(text, `"d2">0<`)}) {
 			t.Errorf("%s: got %s; %v", name, spelt(g), g.Cleaning())
 		}
 	}

@@ -53,6 +53,9 @@ var afterEnds = regexp.MustCompile(`^([-+.]?\d[-+.,:/\deETZ ]*|\{.*\})?$`)
 
 // firstLinkComesAgain reports whether the graph is the same without its first row.
 func (e *edgeList) firstLinkComesAgain() bool {
+	if !e.File.Reading().Cleans() {
+		return false
+	}
 	isFirst := func(l graphs.Link) bool { return l.Ordered() == e.Links[0].Ordered() }
 	return len(e.Links) > 0 && slices.ContainsFunc(e.Links[1:], isFirst)
 }

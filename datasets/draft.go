@@ -11,37 +11,29 @@ import (
 
 // Limits on what a few bytes of a file can ask room for.
 const (
-	maxNodes    = 50_000_000
-	maxClasses  = 10_000
-	maxFeatures = 1 << 24
+	maxNodes      = 50_000_000
+	maxClasses    = 10_000
+	maxFeatures   = 1 << 24
+	maxAttributes = 1 << 12
 )
 
 // draft is a graph while its files are read.
 type draft struct {
 	File
 	graphs.Data
+	snapshot  *Snapshot // nil for a graph that is in no file
 	index     idIndex
 	nodeTable *nodeTable // nil unless there is a NodeTable
 	labelled  int        // how many nodes have a class
 }
 
-// link adds a link. One of weight 0 is no link, whatever the other weights mean.
-func (d *draft) link(u, v int, weight float64) {
-	if weight == 0 {
-		d.ZeroWeights++
-		return
-	}
-	if weight != 1 {
-		d.IgnoredWeights++
-	}
-	d.Links = append(d.Links, graphs.Link{U: u, V: v})
-}
+func (d *draft) link(u, v int) { d.Links = append(d.Links, graphs.Link{U: u, V: v}) }
+
+// weigh gives the last link its weight.
+func (d *draft) weigh(weight float64) { d.Weights = append(d.Weights, narrowed(weight)) }
 
 // finish supplies what the files left out.
 func (d *draft) finish() (*graphs.Graph, error) {
-	if d.IgnoredWeights > 0 {
-		d.note("weights are ignored: each link counts as 1, though %d weigh otherwise", d.IgnoredWeights)
-	}
 	if d.Features == nil {
 		d.FeatureNames = d.IDs
 		d.note("there are no features: each node gets one of its own")

@@ -27,8 +27,9 @@ type edgeList struct {
 	weight int    // a column, or -1
 	// byPlace is set if nothing names the columns, so that the first two are taken as the ends.
 	byPlace    bool
-	firstLines []int // without a node table, the line that each node came on
-	unknown    int   // the links dropped for an id that the node table lacks
+	firstLines []int       // without a node table, the line that each node came on
+	dropped    []int       // the lines with an id that the node table lacks
+	marks      table.Marks // of the weights
 }
 
 func (d *draft) readEdgeList(text string) (err error) {
@@ -43,19 +44,20 @@ func (d *draft) readEdgeList(text string) (err error) {
 		return err
 	}
 	d.Links = make([]graphs.Link, 0, min(strings.Count(text, "\n")+1, len(text)/8))
+	if e.weight >= 0 {
+		d.Weights = make([]float32, 0, cap(d.Links))
+	}
 	err = e.table.Each(e.addRow)
 	if err := cmp.Or(e.checkPlaces(), err, e.findNodes()); err != nil { // a doubt explains the errors that it leads to
 		return err
 	}
 	names := columnNames(e.table)
 	d.noteLayout(d.Path, e.table)
-	d.note("links join the columns %q and %q, and have no direction", names[e.ends[0]], names[e.ends[1]])
-	if e.unknown > 0 {
-		d.note("links that name an id outside the node table are dropped: %d", e.unknown)
+	d.note("links lead from the column %q to %q", names[e.ends[0]], names[e.ends[1]])
+	if e.dropped != nil {
+		d.note("links that name an id outside the node table are dropped: %d", len(e.dropped))
 	}
-	names[e.ends[0]], names[e.ends[1]] = "", ""
-	d.noteNames("links have no weights or attributes, so these columns are ignored:",
-		slices.DeleteFunc(names, func(name string) bool { return name == "" || table.Key(name) == "weight" }))
+	e.offerColumns()
 	return nil
 }
 
@@ -131,17 +133,18 @@ func (e *edgeList) addRow(row []string, line int) error {
 		return cmp.Or(err1, err2)
 	}
 	if min(u, v) < 0 {
-		e.unknown++
+		e.dropped = append(e.dropped, line)
 		return nil
 	}
-	weight := 1.0
+	e.link(u, v)
 	if e.weight >= 0 {
-		var ok bool
-		if weight, ok = table.Parse(row[e.weight]); !ok {
+		weight, ok := table.Parse(row[e.weight])
+		if !ok {
 			return fmt.Errorf("the weight %q is not a finite number", row[e.weight])
 		}
+		e.weigh(weight)
+		e.marks.See(row[e.weight], line)
 	}
-	e.link(u, v, weight)
 	if e.byPlace && len(row) > 2 && mayWeighOtherThanOne(row[2]) {
 		e.IgnoredWeights++
 	}
@@ -151,9 +154,8 @@ func (e *edgeList) addRow(row []string, line int) error {
 // mayWeighOtherThanOne reads a third column without a name: a number, or the
 // dictionary that NetworkX writes. It may be a time, so a 0 there drops no link.
 func mayWeighOtherThanOne(cell string) bool {
-	if strings.HasPrefix(cell, "{") {
-		_, cell, _ = strings.Cut(cell, "'weight': ")
-		cell, _, _ = strings.Cut(strings.TrimSuffix(cell, "}"), ",")
+	if isDictionary(cell) {
+		cell = dictionaryValue(cell, "weight")
 	}
 	return cell != "" && (cell[0] != '1' || valueOf(cell) != 1)
 }

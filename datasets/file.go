@@ -44,6 +44,16 @@ type File struct {
 
 	// SourceColumn and TargetColumn default to source and target, or a pair like it.
 	SourceColumn, TargetColumn string
+	// Directed, Weighted and Uncleaned are those of graphs.Reading. By default every
+	// link is mirrored, repeats and self-loops are dropped, and weights are ignored.
+	// A model reads the graph as it was trained on it, and needs none of them.
+	Directed, Weighted, Uncleaned bool
+	// WeightColumn has the links' weights, and implies Weighted. The default is weight.
+	WeightColumn string
+	// EdgeAttributes names the columns that are the links' attributes. The default
+	// is none. In an .npz file both fields name arrays, such as edge_attr.
+	EdgeAttributes []string
+
 	// IDColumn defaults to id, and LabelColumn to label. In an .npz file they
 	// name arrays, and the default ids are the nodes' numbers.
 	IDColumn, LabelColumn string
@@ -77,8 +87,8 @@ func (f File) Load(ctx context.Context) (*graphs.Graph, error) {
 // Snapshot is a File with the bytes that it had at one time, so that its
 // checksum and its graph cannot disagree.
 type Snapshot struct {
-	file    File
-	content map[string][]byte // by path
+	file  File
+	files map[string][]byte // by path
 }
 
 func (f *File) paths() []*string {
@@ -100,7 +110,7 @@ func (f File) Snapshot() (*Snapshot, error) {
 			return nil, fmt.Errorf("datasets: %w", err)
 		}
 		defer file.Close()
-		if s.content[*path], err = table.ReadAll(file); err != nil {
+		if s.files[*path], err = table.ReadAll(file); err != nil {
 			return nil, fmt.Errorf("datasets: %s: %w", *path, err)
 		}
 	}
@@ -112,14 +122,14 @@ func (f File) Snapshot() (*Snapshot, error) {
 func (s *Snapshot) Checksum() string {
 	f := s.file
 	for _, path := range f.paths() {
-		*path = fmt.Sprintf("%s %x", filepath.Base(*path), sha256.Sum256(s.content[*path]))
+		*path = fmt.Sprintf("%s %x", filepath.Base(*path), sha256.Sum256(s.files[*path]))
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", f)))
 }
 
 // Graph builds the graph.
 func (s *Snapshot) Graph(ctx context.Context) (*graphs.Graph, error) {
-	d := &draft{File: s.file}
+	d := &draft{File: s.file, snapshot: s}
 	d.Name = filepath.Base(d.Path)
 	if err := d.checkOptions(); err != nil {
 		return nil, fmt.Errorf("datasets: %s: %w", d.Path, err)
@@ -139,7 +149,7 @@ func (s *Snapshot) Graph(ctx context.Context) (*graphs.Graph, error) {
 		if step.path == "" {
 			continue
 		}
-		data, err := unzipped(step.path, s.content[step.path])
+		data, err := s.content(step.path)
 		if err == nil {
 			err = step.read(data)
 		}
@@ -150,7 +160,31 @@ func (s *Snapshot) Graph(ctx context.Context) (*graphs.Graph, error) {
 	if err := d.checkNodesAgainstLinks(); err != nil {
 		return nil, fmt.Errorf("datasets: %s: %w", d.NodeTable, err)
 	}
-	return d.finish()
+	g, err := d.finish()
+	if err != nil {
+		return nil, err
+	}
+	return g.ReadWith(d.File.Reading(), graphs.Columns{Weight: d.WeightColumn, Attributes: d.EdgeAttributes})
+}
+
+// Reading returns the reading that f's options ask for.
+func (f File) Reading() graphs.Reading {
+	return graphs.Reading{
+		Directed: f.Directed, Weighted: f.Weighted || f.WeightColumn != "",
+		Attributed: len(f.EdgeAttributes) > 0, Uncleaned: f.Uncleaned,
+	}.WithDefaults()
+}
+
+// content returns one of the files, unzipped.
+func (s *Snapshot) content(path string) ([]byte, error) { return unzipped(path, s.files[path]) }
+
+// withGraphText passes the text of File.Path to read.
+func (s *Snapshot) withGraphText(read func(text string) error) error {
+	data, err := s.content(s.file.Path)
+	if err != nil {
+		return err
+	}
+	return s.file.asText(read)(data)
 }
 
 // otherFormats are refused by name, since some would pass for an edge list.

@@ -80,9 +80,10 @@ func ExampleFile() {
 	// features are in "Age"
 	// these columns are ignored: "Town"
 	// links.csv has a header on line 1
-	// links join the columns "source" and "target", and have no direction
-	// weights are ignored: each link counts as 1, though 2 weigh otherwise
+	// links lead from the column "source" to "target"
 	// there is no split: each class is split 60/20/20 at random, with split seed 0
+	// these columns of links.csv are ignored: "weight"
+	// the graph is read as undirected and unweighted, without repeats or self-loops
 	// 1 self-loops dropped, 0 repeats dropped, 2 links mirrored, 2 weights ignored
 }
 
@@ -359,7 +360,7 @@ func TestAnyGonumGraph(t *testing.T) {
 	g := fx.Must(datasets.Gonum{
 		Graph: source, Label: func(n graph.Node) string { return labels[n.ID()] }, Features: func(n graph.Node) []float32 { return []float32{float32(n.ID())} },
 	}.Convert())
-	if spelt(g) != "-2[-2] 5:NA[5] 9:EU[9] -2-5 5-9" || g.Cleaning().Mirrored != 1 || !hasNote(g, "is directed") || !hasNote(g, "weights are ignored") || g.Cleaning().ZeroWeights != 1 {
+	if spelt(g) != "-2[-2] 5:NA[5] 9:EU[9] -2-5 5-9" || g.Cleaning() != (graphs.Cleaning{Mirrored: 1, Weights: 1, ZeroWeights: 1}) {
 		t.Errorf("got %s, %q", spelt(g), g.Notes())
 	}
 	if bare := fx.Must(datasets.Gonum{Graph: source}.Convert()); spelt(bare) != "-2 5 9 -2-5 5-9" {

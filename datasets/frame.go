@@ -8,13 +8,29 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
 
-// frame holds the nodes' attributes as text, so that a whole column can be seen
+// frame holds the nodes' or the links' attributes as text, so that a whole column can be seen
 // before its job is chosen.
 type frame struct {
 	columns   []*column
 	lines     []int // of each row
 	hasHeader bool
 	separator byte
+}
+
+func newFrame(names []string) *frame {
+	f := &frame{hasHeader: true}
+	for _, name := range names {
+		f.columns = append(f.columns, &column{name: name})
+	}
+	return f
+}
+
+// addRow takes the cell of each column by its place.
+func (f *frame) addRow(line int, cell func(i int) string) {
+	for i, c := range f.columns {
+		c.add(cell(i))
+	}
+	f.lines = append(f.lines, line)
 }
 
 // column keeps its cells in one string, which takes a third of the room of a slice of them.
@@ -76,10 +92,7 @@ func (d *draft) readFrame(path, text string) (*frame, error) {
 		f.columns = append(f.columns, &column{name: name, unnamed: unnamed, ends: make([]uint32, 0, rows)})
 	}
 	err = t.Each(func(row []string, line int) error {
-		for i, cell := range row {
-			f.columns[i].add(cell)
-		}
-		f.lines = append(f.lines, line)
+		f.addRow(line, func(i int) string { return row[i] })
 		return nil
 	})
 	d.noteLayout(path, t)

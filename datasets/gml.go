@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"html"
@@ -19,8 +18,11 @@ func (d *draft) readGML(text string) error {
 	if err != nil {
 		return err
 	}
-	for _, edge := range doc.edges { // Gephi and Newman's collection call a weight its value
-		edge.set("weight", cmp.Or(edge.values["weight"], edge.values["value"]))
+	for _, edge := range doc.edges {
+		// Gephi and Newman's collection call a weight its value.
+		if i := slices.Index(edge.names, "value"); i >= 0 && edge.values["weight"] == "" {
+			edge.names[i], edge.values["weight"] = "weight", edge.values["value"]
+		}
 	}
 	// GML's label is a node's name, and its id only numbers it. Newman's files have the class as value.
 	var labels []string
@@ -37,9 +39,10 @@ func (d *draft) readGML(text string) error {
 // parseGML skips lists within a node or an edge, such as its graphics.
 func parseGML(text string) (doc document, _ error) {
 	var (
-		path    []string // the keys of the lists that are open
-		current *element
-		lists   map[string][]string // NetworkX writes a list by repeating its key
+		path     []string // the keys of the lists that are open
+		current  *element
+		directed bool
+		lists    map[string][]string // NetworkX writes a list by repeating its key
 	)
 	for line, graphs := 1, 0; text != ""; {
 		pair := gmlPair.FindStringSubmatch(text)
@@ -63,7 +66,7 @@ func parseGML(text string) (doc document, _ error) {
 			}
 			path = path[:len(path)-1]
 		case len(path) == 1 && key == "directed":
-			doc.directed = value == "1"
+			directed = value == "1"
 		case len(path) == 2 && current != nil && key != "" && value != "_networkx_list_start":
 			current.set(key, value)
 			lists[key] = append(lists[key], value)
@@ -71,6 +74,9 @@ func parseGML(text string) (doc document, _ error) {
 		if text == "" && (len(path) > 0 || graphs != 1) {
 			return doc, errors.New("it must hold one graph, from its [ to its ]")
 		}
+	}
+	for _, edge := range doc.edges {
+		edge.directed = directed
 	}
 	return doc, nil
 }

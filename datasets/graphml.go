@@ -26,11 +26,12 @@ type graphMLFile struct {
 }
 
 type graphMLElement struct {
-	line   int
-	ID     string `xml:"id,attr"`
-	Source string `xml:"source,attr"`
-	Target string `xml:"target,attr"`
-	Data   []struct {
+	line     int
+	ID       string `xml:"id,attr"`
+	Source   string `xml:"source,attr"`
+	Target   string `xml:"target,attr"`
+	Directed string `xml:"directed,attr"`
+	Data     []struct {
 		Key   string `xml:"key,attr"`
 		Value string `xml:",chardata"`
 	} `xml:"data"`
@@ -61,7 +62,7 @@ func (d *draft) readGraphML(text string) error {
 	if len(file.Keys)*(len(graph.Nodes)+len(graph.Edges)) > len(text)+mostEmptyCells {
 		return fmt.Errorf("there are %d keys, and most elements lack most of them", len(file.Keys))
 	}
-	doc := document{file.elements("node", graph.Nodes), file.elements("edge", graph.Edges), graph.EdgeDefault == "directed"}
+	doc := document{file.elements("node", graph.Nodes), file.elements("edge", graph.Edges)}
 	return d.readDocument(doc, d.IDColumn, labelNames)
 }
 
@@ -95,6 +96,7 @@ func (f graphMLFile) elements(kind string, written []graphMLElement) (elements [
 		} else {
 			e.set("source", w.Source)
 			e.set("target", w.Target)
+			e.directed = w.Directed == "true" || w.Directed == "" && f.Graphs[0].EdgeDefault == "directed"
 		}
 		elements = append(elements, e)
 	}

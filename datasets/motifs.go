@@ -78,7 +78,10 @@ func (b Benchmark) Generate(seed uint64) (Planted, error) {
 	p.Split = graphs.Split{Train: nodes[2*tenth:], Val: nodes[:tenth], Test: nodes[tenth : 2*tenth]}
 	p.Benchmark = true
 	g, err := graphs.New(p.Data)
-	return Planted{g, p.motifs}, err
+	if err != nil {
+		return Planted{}, err
+	}
+	return Planted{g.Settled(), p.motifs}, nil // the order of a link's ends means nothing
 }
 
 // planting is a benchmark being built. Its links have their smaller node first.

@@ -3,7 +3,6 @@ package datasets_test
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +60,7 @@ func TestBenchmarksHaveTheirParts(t *testing.T) {
 			}
 		}
 		named := fx.Must(datasets.Load(t.Context(), strings.ToUpper(string(b))))
-		if !reflect.DeepEqual(named, fx.Must(b.Generate(0)).Graph) || named.Checksum() == fx.Must(b.Generate(1)).Graph.Checksum() {
+		if named.Checksum() != fx.Must(b.Generate(0)).Graph.Checksum() || named.Checksum() == fx.Must(b.Generate(1)).Graph.Checksum() {
 			t.Errorf("%s: the data set is not that of seed 0, or seed 1 is the same", b)
 		}
 	}

@@ -52,7 +52,7 @@ func (l Loader) planetoid(ctx context.Context, name string) (*graphs.Graph, erro
 	if err != nil {
 		return nil, fmt.Errorf("datasets: reading %s: %w", title, err)
 	}
-	return g, nil
+	return g.Settled(), nil // as in PyG, the files' repeats and self-loops are no part of the data set
 }
 
 func assemblePlanetoid(name string, files map[string][]byte) (*graphs.Graph, error) {

@@ -16,7 +16,7 @@ func (d *draft) readSplitFile(data []byte) error {
 	} else if d.SplitBy == "id" {
 		return errors.New("File.SplitBy id needs a JSON file: an .npz file goes by number")
 	}
-	links, err := graphs.New(graphs.Data{Nodes: d.Nodes, Links: d.Links})
+	links, err := graphs.New(graphs.Data{Nodes: d.Nodes, Links: d.Links, Weights: d.Weights})
 	if err != nil {
 		return err
 	}
@@ -43,6 +43,7 @@ func (d *draft) readSplitFile(data []byte) error {
 			"give File.SplitBy number or File.SplitBy component", d.Nodes, len(component))
 	}
 	z.noteArrays(d.SplitFile)
+	z.noteNames("these arrays are ignored:", z.unused())
 	return cmp.Or(z.err, d.setSplit(parts))
 }
 

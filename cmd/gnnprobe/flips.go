@@ -8,11 +8,5 @@ import (
 )
 
 func applyFile(g *graphs.Graph, path string) (*graphs.Graph, error) {
-	return readFile(path, func(r io.Reader) (*graphs.Graph, error) {
-		flips, err := datasets.ReadFlips(r, g)
-		if err != nil {
-			return nil, err
-		}
-		return g.Apply(flips)
-	})
+	return readFile(path, func(r io.Reader) (*graphs.Graph, error) { return datasets.ReadEdited(r, g) })
 }

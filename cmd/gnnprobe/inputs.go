@@ -6,7 +6,6 @@ import (
 	"os"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
@@ -17,6 +16,7 @@ import (
 type dataFlags struct {
 	Data             string `required:"" placeholder:"NAME|FILE" help:"cora, citeseer, pubmed, a synthetic graph (demo, ba-shapes, ba-community, tree-cycles, tree-grid), an edge list, or an .npz, GraphML or GML file."`
 	LargestComponent bool   `help:"Keep only the largest connected component."`
+	readingFlags     `group:"How the links are read. A weight file records this, and then needs none of these flags"`
 	fileFlags        `group:"A graph of your own"`
 }
 
@@ -42,8 +42,8 @@ type fileFlags struct {
 // load says on standard error how a file was read.
 func (f dataFlags) load(a *app) (lab.Data, *graphs.Graph, error) {
 	data, g, err := f.loadQuietly(a)
-	if err == nil && g.Notes() != nil {
-		fmt.Fprintln(a.stderr, strings.Join(append(slices.Clone(g.Notes()), g.Cleaning().String()), "\n"))
+	if err == nil {
+		a.sayHowRead(g, advice(g)...)
 	}
 	return data, g, err
 }
@@ -60,8 +60,12 @@ func (f dataFlags) loadQuietly(a *app) (data lab.Data, _ *graphs.Graph, _ error)
 		return data, nil, fmt.Errorf("%w, or a file", unknown)
 	case unknown != nil:
 		data = l.File(f.file())
-	case !reflect.ValueOf(f.fileFlags).IsZero():
+	case !reflect.ValueOf(f.fileFlags).IsZero() || f.WeightColumn != "" || f.EdgeAttributes != nil:
 		return data, nil, fmt.Errorf("%s is a built-in data set, and takes no options for files: write ./%[1]s for a file of that name", f.Data)
+	case f.Weighted:
+		return data, nil, fmt.Errorf("%s has no weights: leave out --weighted", f.Data)
+	case f.Directed || f.Uncleaned:
+		data = l.Dataset(f.Data).ReadAs(f.file().Reading())
 	default:
 		data = l.Dataset(f.Data)
 	}
@@ -82,10 +86,14 @@ func namingFlags(err error) error {
 	if err == nil || !fileField.MatchString(err.Error()) {
 		return err
 	}
-	return errors.New(fileField.ReplaceAllStringFunc(err.Error(), func(field string) string {
+	return errors.New(withFlags(err.Error()))
+}
+
+func withFlags(text string) string {
+	return fileField.ReplaceAllStringFunc(text, func(field string) string {
 		words := fieldWord.FindAllString(strings.TrimPrefix(field, "File."), -1)
 		return "--" + strings.ToLower(strings.Join(words, "-"))
-	}))
+	})
 }
 
 func (f dataFlags) file() datasets.File {
@@ -95,5 +103,7 @@ func (f dataFlags) file() datasets.File {
 		FeatureColumns: f.FeatureColumns, IgnoreColumns: f.IgnoreColumns, FillMissing: f.FillMissing,
 		Unlabelled: f.Unlabelled, DropUnknownIDs: f.DropUnknownIDs, Verbatim: f.Verbatim,
 		SplitBy: f.SplitBy, SplitSeed: f.SplitSeed, Encoding: f.Encoding,
+		Directed: f.Directed, Weighted: f.Weighted, Uncleaned: f.Uncleaned,
+		WeightColumn: f.WeightColumn, EdgeAttributes: f.EdgeAttributes,
 	}
 }

@@ -33,7 +33,7 @@ var asFlags = strings.NewReplacer(
 )
 
 func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
-	data, g, err := f.dataFlags.load(a)
+	data, g, err := f.loadQuietly(a)
 	if err != nil {
 		return lab.Model{}, nil, err
 	}
@@ -51,7 +51,7 @@ func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
 	if used := b.Graph().FeatureNames(); !slices.Equal(used, g.FeatureNames()) {
 		fmt.Fprintf(a.stderr, "the model takes its %d features by name, from the graph's %d\n", len(used), g.Features().Width())
 	}
-	return model, b, nil
+	return model, b, f.accept(a, g, b.Graph())
 }
 
 // describe says how a weight file was understood.

@@ -39,6 +39,16 @@ type Row struct {
 	Fields []string
 	line   int
 	marks  *Marks
+
+	header, whole []string
+}
+
+// Optional returns the field of a column that Read was not asked for, or "" if there is none.
+func (r Row) Optional(column string) string {
+	if i := Find(r.header, column); i >= 0 && i < len(r.whole) {
+		return r.whole[i]
+	}
+	return ""
 }
 
 // Number reads a field as a number. Read fails in the end if its mark is in doubt.
@@ -81,7 +91,7 @@ func Read(r io.Reader, columns []string, visit func(Row) error) error {
 		for i, place := range places {
 			picked[i] = row[place]
 		}
-		return visit(Row{picked, line, marks})
+		return visit(Row{picked, line, marks, t.Header, row})
 	})
 	return cmp.Or(err, marks.Check(t.Separator))
 }

@@ -51,6 +51,22 @@ func (t *Table) First() (rows [][]string) {
 	return rows
 }
 
+// Layout returns the table without its text, which then need not stay in memory.
+func (t *Table) Layout() Table {
+	layout := *t
+	layout.text, layout.sample, layout.Header = "", nil, nil
+	for _, name := range t.Header {
+		layout.Header = append(layout.Header, strings.Clone(name))
+	}
+	return layout
+}
+
+// On gives a Layout the same text again.
+func (t Table) On(text string) *Table {
+	t.text = text
+	return &t
+}
+
 // PromoteFirst makes the first row the header.
 func (t *Table) PromoteFirst() { t.setHeader(t.sample[0].fields[:t.Width], t.sample[0].to) }
 

@@ -61,7 +61,8 @@ func (l *Lab) Graph(g *graphs.Graph) Data {
 		lab: l, label: g.Name(),
 		key: sync.OnceValues(func() (key, error) {
 			// The cleaning decides whether another program's weights may run on the graph.
-			return keyOf("pkg/graphs", []string{g.Name(), g.Checksum(), g.Cleaning().String()})()
+			// A model may read the list of links in another way.
+			return keyOf("pkg/graphs", []string{g.Name(), g.Checksum(), g.ListChecksum(), g.Cleaning().String()})()
 		}),
 		prepare: func(context.Context) (work[*graphs.Graph], error) { return ready(g), nil },
 	})
@@ -90,11 +91,21 @@ func (l *Lab) File(f datasets.File) Data {
 	})
 }
 
+// ReadAs returns the graph under another reading, as in graphs.Graph.ReadAs. A model
+// needs none of this: it reads any graph as it read the one that it was trained on.
+func (d Data) ReadAs(r graphs.Reading) Data {
+	return d.changed(r.WithDefaults(), func(g *graphs.Graph) (*graphs.Graph, error) { return g.ReadAs(r) })
+}
+
+func (d Data) changed(how any, change func(*graphs.Graph) (*graphs.Graph, error)) Data {
+	s := derived(d.graph, how, change)
+	s.label, s.key = d.graph.label, keyOf("pkg/graphs", nil, s.key)
+	return newData(s)
+}
+
 // LargestComponent returns the graph cut to its largest connected component.
 func (d Data) LargestComponent() Data {
-	part := derived(d.graph, "largest component", func(g *graphs.Graph) (*graphs.Graph, error) { return g.LargestComponent(), nil })
-	part.label, part.key = d.graph.label, keyOf("pkg/graphs", nil, part.key)
-	return newData(part)
+	return d.changed("largest component", func(g *graphs.Graph) (*graphs.Graph, error) { return g.LargestComponent(), nil })
 }
 
 // Nodes returns the numbers of the nodes with the given ids.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe"
+	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/figure"
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -27,11 +28,15 @@ func Data(sets ...lab.Data) Shown {
 		t.Add(d.Name(), s.Nodes, s.Edges, s.IntraClassEdges, s.InterClassEdges,
 			s.Classes, s.Features, s.Train, s.Val, s.Test)
 	}
-	shown := Table(t.Caption("The data, as counts. A link is two edges, one each way, and the last three columns are nodes."))
+	caption := "The data, as counts. A link is two edges, one each way, and the last three columns are nodes."
+	if slices.ContainsFunc(sets, func(d lab.Data) bool { return !d.Get().Reading().Cleans() }) {
+		caption = "The data, as counts. An edge leads one way, and the last three columns are nodes."
+	}
+	shown := Table(t.Caption(caption))
 	for _, d := range sets {
 		if g := d.Get(); g.Notes() != nil {
 			notes := tidy.New("how " + g.Name() + " was read")
-			for _, note := range append(slices.Clone(g.Notes()), g.Cleaning().String()) {
+			for _, note := range slices.Concat(g.Notes(), []string{g.Cleaning().String()}, datasets.Advice(g)) {
 				notes.Add(note)
 			}
 			Table(notes.Caption("Each choice that was made in reading " + g.Name() + ", and what was left out."))

@@ -10,15 +10,16 @@ import (
 // the identity matrix stay so. It takes O(nodes + links log degree) time.
 func (g *Graph) LargestComponent() *Graph {
 	part := g.induced(g.LargestComponentNodes())
-	note := fmt.Sprintf("the largest component is kept: %d of %d nodes, and %d of %d links",
-		part.NumNodes(), g.NumNodes(), part.NumLinks(), g.NumLinks())
-	part.data.Notes = append(slices.Clone(g.Notes()), note)
+	note := fmt.Sprintf("the largest component is kept: %d of %d nodes", part.NumNodes(), g.NumNodes())
+	part.data.Notes = append(slices.Clone(g.data.Notes), note)
 	return part
 }
 
 // LargestComponentNodes returns the largest set of nodes that are connected, in
 // whichever direction, in ascending order: the earliest, if several are as large.
+// They are the same under every reading, since a link of weight 0 never connects.
 func (g *Graph) LargestComponentNodes() (kept []int) {
+	g, _ = g.ReadAs(Reading{}) // which asks for nothing that could be missing
 	walker, seen := g.Walker(), make([]bool, g.NumNodes())
 	for v := range seen {
 		if seen[v] {

@@ -22,32 +22,45 @@ type adjacency struct {
 
 // connect builds the adjacency from the listing, in O(links log degree) time.
 func (g *Graph) connect() {
-	g.adjacency = adjacency{cleaning: Cleaning{Weights: g.data.IgnoredWeights, ZeroWeights: g.data.ZeroWeights}}
-	if g.Reading().Cleans() {
-		g.connectCleaned(g.NumNodes(), g.list)
+	r, list := g.Reading(), g.list
+	g.adjacency = adjacency{cleaning: Cleaning{ZeroWeights: g.data.ZeroWeights}}
+	if r.Cleans() {
+		list = list.withoutZeros()
+		g.cleaning.ZeroWeights += len(g.list.ends) - len(list.ends)
+		g.connectCleaned(g.NumNodes(), list)
 	} else {
-		g.connectAsListed(g.NumNodes(), g.list, g.Directed())
+		g.connectAsListed(g.NumNodes(), list, r.Directed)
 	}
-	for _, w := range g.list.weights {
-		if !g.Reading().Weighted && w != 1 && (w != 0 || !g.Reading().Cleans()) {
+	if r.Weighted {
+		return
+	}
+	if list.weights == nil {
+		g.cleaning.Weights = g.data.IgnoredWeights
+	}
+	for _, w := range list.weights {
+		if w != 1 {
 			g.cleaning.Weights++
 		}
 	}
 }
 
+// withoutZeros returns the ends and weights of the entries that do not weigh 0.
+func (l *listing) withoutZeros() *listing {
+	if l.keepsZeros || !slices.Contains(l.weights, 0) {
+		return l
+	}
+	kept := &listing{}
+	for i, w := range l.weights {
+		if w != 0 {
+			kept.ends, kept.weights = append(kept.ends, l.ends[i]), append(kept.weights, w)
+		}
+	}
+	return kept
+}
+
 // connectCleaned sorts each node's entries as 2*neighbour, plus 1 for one that
 // mirrors the given direction. One sort then finds both repeats and one-way links.
 func (a *adjacency) connectCleaned(n int, list *listing) {
-	if slices.Contains(list.weights, 0) {
-		all := list
-		list = &listing{}
-		for i, p := range all.ends {
-			if all.weights[i] != 0 {
-				list.ends = append(list.ends, p)
-			}
-		}
-		a.cleaning.ZeroWeights += len(all.ends) - len(list.ends)
-	}
 	ends := make([]int, n+1)
 	for _, p := range list.ends {
 		ends[p.source+1]++

@@ -22,9 +22,11 @@ type Data struct {
 	Attributes [][]float32
 	// AttributeNames names those columns. The default is no names.
 	AttributeNames []string
-	// IgnoredWeights counts the links that had a weight other than 1 in the user's
-	// data, and ZeroWeights those left out for a weight of 0, where Weights is not
-	// given. The graph's Cleaning reports them.
+	// Spare is for readers of files: the columns that are left for ReadWith to choose from.
+	Spare Spare
+	// IgnoredWeights counts the links with a number other than 1 that may or may not
+	// be a weight, and so is not in Weights. ZeroWeights counts the zeros that a matrix
+	// stored, which are not in Links. The graph's Cleaning reports both.
 	IgnoredWeights, ZeroWeights int
 	// Features has a row for each node. The default is the identity matrix.
 	Features *Features
@@ -42,6 +44,10 @@ type Data struct {
 	Split Split
 	// Notes say how the graph was read, and what was left out of it.
 	Notes []string
+	// Output is what the user's model gave on this graph in PyG, row by row, if it was
+	// exported with it. OutputOf is the exporter's checksum of that model and graph.
+	Output   []float32
+	OutputOf uint32
 }
 
 // ID returns the name that the user knows node v by.
@@ -54,8 +60,8 @@ func (d *Data) ID(v int) string {
 
 // withDefaults also copies d's slices, so that the caller cannot change the graph.
 func withDefaults(d Data) Data {
-	d.Links, d.Weights, d.Attributes = nil, nil, nil
-	d.Reading, d.AttributeNames = d.Reading.WithDefaults(), slices.Clone(d.AttributeNames)
+	d.Links, d.Weights, d.Attributes, d.AttributeNames, d.Spare = nil, nil, nil, nil, nil
+	d.Reading, d.Output = d.Reading.WithDefaults(), slices.Clone(d.Output)
 	d.Labels, d.Classes, d.IDs = slices.Clone(d.Labels), slices.Clone(d.Classes), slices.Clone(d.IDs)
 	d.FeatureNames, d.Notes = slices.Clone(d.FeatureNames), slices.Clone(d.Notes)
 	d.Split = Split{slices.Clone(d.Split.Train), slices.Clone(d.Split.Val), slices.Clone(d.Split.Test)}

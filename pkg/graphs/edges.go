@@ -24,13 +24,16 @@ func (g *Graph) NumEdges() int { return len(g.sources.nodes) }
 // NumSelfLoops returns the number of edges from a node to itself.
 func (g *Graph) NumSelfLoops() int { return g.selfLoops }
 
-// HasRepeats reports whether two edges between different nodes have the same ends.
-func (g *Graph) HasRepeats() bool {
+// NumRepeats returns the number of edges between different nodes whose Copy is not 0.
+func (g *Graph) NumRepeats() int {
 	if g.Directed() {
-		return g.NumEdges()-g.selfLoops > g.links
+		return g.NumEdges() - g.selfLoops - g.links
 	}
-	return g.NumEdges()-g.selfLoops > 2*g.links
+	return g.NumEdges() - g.selfLoops - 2*g.links
 }
+
+// HasRepeats reports whether two edges between different nodes have the same ends.
+func (g *Graph) HasRepeats() bool { return g.NumRepeats() > 0 }
 
 // Neighbours returns the source of each edge into v, in ascending order. Where
 // the reading keeps repeats and self-loops, a node can come twice, or be v.
@@ -119,7 +122,7 @@ func (g *Graph) IsSelfLoop(id int) bool {
 }
 
 // Weight returns the weight of the edge with that id, which is 1 unless the
-// reading is Weighted. An Absent edge has the median weight.
+// reading is Weighted. An Absent edge has the median of the weights that are not 0.
 func (g *Graph) Weight(id int) float32 {
 	switch {
 	case !g.Reading().Weighted:
@@ -140,7 +143,7 @@ func (g *Graph) NumAttributes() int {
 }
 
 // AttributeNames returns the names of the edges' attributes, or nil.
-func (g *Graph) AttributeNames() []string { return g.data.AttributeNames }
+func (g *Graph) AttributeNames() []string { return g.Columns().Attributes }
 
 // AppendAttributes appends to row the attributes of the edge with that id. An
 // Absent edge has those of the listed edge that is nearest to their medians.

@@ -91,7 +91,7 @@ func TestFlipsAgreeWithEditingTheList(t *testing.T) {
 		want = slices.DeleteFunc(want, func(e entry) bool { return slices.Contains(flips.Delete, g.Link(e.source, e.target)) })
 		inserted := entry{weight: 1}
 		if n := len(d.Links); n > 0 { // the weights ascend and the attributes descend
-			inserted = entry{weight: d.Weights[(n-1)/2], attribute: d.Attributes[0][n/2]}
+			inserted = entry{weight: float32(max(1, 1+(n-2)/2)), attribute: d.Attributes[0][n/2]} // the first weighs 0
 		}
 		for _, l := range flips.Insert {
 			if want = append(want, entry{l.U, l.V, inserted.weight, inserted.attribute}); !g.Directed() {

@@ -60,7 +60,19 @@ func (g *Graph) Name() string { return g.data.Name }
 
 // Notes say how the graph was read. A graph that was not read from a user's
 // own data has none.
-func (g *Graph) Notes() []string { return g.data.Notes }
+func (g *Graph) Notes() []string {
+	if g.data.Notes == nil {
+		return nil
+	}
+	notes := slices.Clone(g.data.Notes)
+	if g.list.spare != nil {
+		notes = append(notes, g.list.spare.Notes(g.Reading(), g.Columns())...)
+	}
+	return append(notes, "the graph is read as "+g.Reading().String())
+}
+
+// Output returns Data.Output and Data.OutputOf.
+func (g *Graph) Output() (values []float32, of uint32) { return g.data.Output, g.data.OutputOf }
 
 // NumNodes returns the number of nodes. They are numbered from 0.
 func (g *Graph) NumNodes() int { return g.data.Nodes }
@@ -135,12 +147,13 @@ func (g *Graph) CheckNodes(nodes []int) error {
 func (g *Graph) Data() Data {
 	d := withDefaults(g.data)
 	if g.Reading().Cleans() {
-		d.Links, d.AttributeNames = slices.Collect(g.Links()), nil
+		d.Links, d.IgnoredWeights, d.ZeroWeights = slices.Collect(g.Links()), g.cleaning.Weights, g.cleaning.ZeroWeights
 		return d
 	}
 	for _, p := range g.list.ends {
 		d.Links = append(d.Links, Link{int(p.source), int(p.target)})
 	}
 	d.Weights, d.Attributes = slices.Clone(g.list.weights), cloneColumns(g.list.attributes)
+	d.AttributeNames = slices.Clone(g.list.names.Attributes)
 	return d
 }

@@ -12,7 +12,15 @@ type listing struct {
 	ends       []pair
 	weights    []float32   // nil if none were given
 	attributes [][]float32 // a column for each attribute
+	names      Columns
+	// keepsZeros is set for weights from a spare column, whose 0 need not mean "no link".
+	keepsZeros bool
 	inserted   func() edgeData
+
+	spare Spare
+	// rows has each entry's place among spare's links, or Absent if it was inserted.
+	// It is nil while the entries are those links.
+	rows []int32
 }
 
 // pair is a Link in half the memory.
@@ -24,10 +32,10 @@ type edgeData struct {
 	attributes []float32
 }
 
-func newListing(ends []pair, weights []float32, attributes [][]float32) *listing {
-	l := &listing{ends: ends, weights: weights, attributes: attributes}
-	l.inserted = sync.OnceValue(l.typical)
-	return l
+// newListing returns a copy of l, which may be changed until it is first used.
+func newListing(l listing) *listing {
+	l.inserted = sync.OnceValue(func() edgeData { return typical(l.weights, l.attributes) })
+	return &l
 }
 
 // listingOf checks and copies d's links.
@@ -52,7 +60,10 @@ func listingOf(d *Data) (*listing, error) {
 			return nil, err
 		}
 	}
-	l := newListing(ends, slices.Clone(d.Weights), cloneColumns(d.Attributes))
+	l := newListing(listing{
+		ends: ends, weights: slices.Clone(d.Weights), attributes: cloneColumns(d.Attributes),
+		names: Columns{Attributes: slices.Clone(d.AttributeNames)}, spare: d.Spare,
+	})
 	return l, l.checkHas(d.Reading)
 }
 
@@ -83,61 +94,83 @@ func (l *listing) checkHas(r Reading) error {
 	return nil
 }
 
-// typical returns what an inserted edge carries: the median weight, and the
-// attributes of the entry that is nearest to their medians. Those of a real
-// entry are valid even where they are categories or one-hot.
-func (l *listing) typical() edgeData {
-	typical := edgeData{weight: 1, attributes: make([]float32, len(l.attributes))}
-	if len(l.ends) == 0 {
-		return typical
+// typical returns what an inserted edge carries: the median of the weights that are
+// not 0, and the attributes of the entry that is nearest to their medians. Those of
+// a real entry are valid even where they are categories or one-hot.
+func typical(weights []float32, attributes [][]float32) edgeData {
+	data := edgeData{weight: 1, attributes: make([]float32, len(attributes))}
+	if weights = slices.DeleteFunc(slices.Clone(weights), func(w float32) bool { return w == 0 }); len(weights) > 0 {
+		data.weight = lowerMedian(weights)
 	}
-	if l.weights != nil {
-		typical.weight = lowerMedian(l.weights)
+	if len(attributes) == 0 || len(attributes[0]) == 0 {
+		return data
 	}
-	distances := make([]float64, len(l.ends))
-	for _, column := range l.attributes {
+	distances := make([]float64, len(attributes[0]))
+	for _, column := range attributes {
 		median := lowerMedian(column)
 		for i, x := range column {
 			distances[i] += math.Abs(float64(x) - float64(median))
 		}
 	}
 	nearest := slices.Index(distances, slices.Min(distances))
-	for a, column := range l.attributes {
-		typical.attributes[a] = column[nearest]
+	for a, column := range attributes {
+		data.attributes[a] = column[nearest]
 	}
-	return typical
+	return data
 }
 
 func lowerMedian(values []float32) float32 {
-	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
+	values = slices.Clone(values)
+	slices.Sort(values)
+	return values[(len(values)-1)/2]
 }
 
 // edited returns the entries that keep accepts, with the ends that it gives them,
 // and then one for each inserted pair.
 func (l *listing) edited(keep func(pair) (pair, bool), inserted []pair) *listing {
-	ends, kept := make([]pair, 0, len(l.ends)+len(inserted)), []int32(nil)
-	hasData := l.weights != nil || l.attributes != nil
+	result := newListing(*l)
+	result.ends = make([]pair, 0, len(l.ends)+len(inserted))
+	hasData := l.weights != nil || l.attributes != nil || l.spare != nil
+	from := []int32{} // the entry of l that each one was
 	for i, p := range l.ends {
 		if p, stays := keep(p); stays {
-			ends = append(ends, p)
+			result.ends = append(result.ends, p)
 			if hasData {
-				kept = append(kept, int32(i))
+				from = append(from, int32(i))
 			}
 		}
 	}
-	column := func(old []float32, ofInserted float32) []float32 {
-		values := slices.Repeat([]float32{ofInserted}, len(kept)+len(inserted))
-		for i, entry := range kept {
-			values[i] = old[entry]
-		}
-		return values
+	if result.ends = append(result.ends, inserted...); !hasData {
+		return result
 	}
-	result := newListing(append(ends, inserted...), nil, nil)
-	if l.weights != nil {
-		result.weights = column(l.weights, l.inserted().weight)
-	}
-	for a, old := range l.attributes {
-		result.attributes = append(result.attributes, column(old, l.inserted().attributes[a]))
+	from = append(from, slices.Repeat([]int32{Absent}, len(inserted))...)
+	result.weights, result.attributes = gathered(l.weights, l.attributes, from, l.inserted())
+	if l.rows != nil {
+		result.rows = pick(l.rows, from, Absent)
+	} else if l.spare != nil {
+		result.rows = from
 	}
 	return result
+}
+
+// gathered returns the given entries of each column, and ofAbsent's numbers for an Absent one.
+func gathered(weights []float32, attributes [][]float32, entries []int32, ofAbsent edgeData) ([]float32, [][]float32) {
+	if weights != nil {
+		weights = pick(weights, entries, ofAbsent.weight)
+	}
+	attributes = slices.Clone(attributes)
+	for a, column := range attributes {
+		attributes[a] = pick(column, entries, ofAbsent.attributes[a])
+	}
+	return weights, attributes
+}
+
+func pick[T any](column []T, entries []int32, ofAbsent T) []T {
+	picked := make([]T, len(entries))
+	for i, entry := range entries {
+		if picked[i] = ofAbsent; entry != Absent {
+			picked[i] = column[entry]
+		}
+	}
+	return picked
 }

@@ -55,17 +55,47 @@ func (g *Graph) Directed() bool { return g.data.Reading.Directed }
 
 // ReadAs returns the graph that the same list of links gives under another
 // reading. It is an error to ask for weights or attributes that the list lacks.
-func (g *Graph) ReadAs(r Reading) (*Graph, error) {
-	if r = r.WithDefaults(); r == g.Reading() {
+func (g *Graph) ReadAs(r Reading) (*Graph, error) { return g.ReadWith(r, Columns{}) }
+
+// ReadWith is ReadAs with the weights and the attributes of those names, in that
+// order. It reads them from the graph's file if it must. Where none of the names
+// is found, the weights or attributes that the graph was given stand in for them.
+func (g *Graph) ReadWith(r Reading, c Columns) (_ *Graph, err error) {
+	list := g.list
+	if r.Weighted {
+		if list, err = list.withWeights(c.Weight, g.Reading().Weighted); err != nil {
+			return nil, err
+		}
+	}
+	if r.Attributed {
+		if list, err = list.withAttributes(c.Attributes); err != nil {
+			return nil, err
+		}
+	}
+	if r = r.WithDefaults(); r == g.Reading() && list == g.list {
 		return g, nil
 	}
-	if err := g.list.checkHas(r); err != nil {
+	if err := list.checkHas(r); err != nil {
 		return nil, err
 	}
 	read := *g
-	read.data.Reading = r
+	read.data.Reading, read.list = r, list
 	read.connect()
 	return &read, nil
+}
+
+// Settled is for a cleaned graph. It returns one whose list is its edges, so that no
+// other reading brings back what was dropped, or takes a mirrored edge away.
+func (g *Graph) Settled() *Graph {
+	ends := make([]pair, 0, g.NumEdges())
+	for u := range g.NumNodes() {
+		for _, v := range g.Out(u) {
+			ends = append(ends, pair{int32(u), int32(v)})
+		}
+	}
+	settled := *g
+	settled.list = newListing(listing{ends: ends})
+	return &settled
 }
 
 // Cleaning says how the reading changed the list of links.

@@ -57,5 +57,5 @@ func ExampleGraph_LargestComponent() {
 	fmt.Println(g.Notes()[0])
 	// Output:
 	// [1 3 5] [{0 2} {1 2}] [1 0 1] {[2] [] [1]} 3
-	// the largest component is kept: 3 of 6 nodes, and 2 of 3 links
+	// the largest component is kept: 3 of 6 nodes
 }

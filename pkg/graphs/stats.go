@@ -60,7 +60,7 @@ func (g *Graph) Checksum() string {
 	}
 	var carried []float32
 	if !d.Reading.Cleans() {
-		text = fmt.Appendf(text, "%v %q", d.Reading, d.AttributeNames)
+		text = fmt.Appendf(text, "%v %q", d.Reading, g.Columns())
 		for id := Absent; id < g.NumEdges(); id++ {
 			carried = g.AppendAttributes(append(carried, g.Weight(id)), id)
 		}
@@ -68,6 +68,24 @@ func (g *Graph) Checksum() string {
 	hash := sha256.New()
 	for _, part := range []any{text, f.columns, f.values, carried} {
 		_ = binary.Write(hash, binary.LittleEndian, part) // fixed-size values into a hash cannot fail
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// ListChecksum returns a SHA-256 of the list of links as it was given, with all
+// that another reading could take from it. Graphs that agree in both checksums
+// agree under every reading.
+func (g *Graph) ListChecksum() string {
+	l, hash := g.list, sha256.New()
+	text := fmt.Appendf(nil, "%d %d %d %q %t", len(l.ends), len(l.weights), len(l.attributes), l.names, l.keepsZeros)
+	if l.spare != nil {
+		text = append(text, l.spare.Checksum()...)
+	}
+	for _, p := range l.ends {
+		text = binary.AppendUvarint(binary.AppendUvarint(text, uint64(p.source)), uint64(p.target))
+	}
+	for _, part := range []any{text, l.weights, slices.Concat(l.attributes...), l.rows, g.data.Output, g.data.OutputOf} {
+		_ = binary.Write(hash, binary.LittleEndian, part) // as in Checksum
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }

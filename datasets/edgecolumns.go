@@ -109,9 +109,14 @@ func (c *edgeColumns) readAttributes(wanted, columns []string) (names []string, 
 		return nil, nil, err
 	}
 	var marks table.Marks
+	seen := map[[2]string]bool{}
 	for _, name := range wanted {
-		name, word := c.find(name)
-		from, words := f.columns[slices.Index(columns, name)], []string{word}
+		column, word := c.find(name)
+		from, words := f.columns[slices.Index(columns, column)], []string{word}
+		if seen[[2]string{column, word}] || seen[[2]string{column}] {
+			return nil, nil, fmt.Errorf("File.EdgeAttributes names the %s %q twice", c.kind, column)
+		}
+		seen[[2]string{column, word}], name = true, strings.TrimSuffix(name, "="+word)
 		if word == "" && isMostlyNumbers(from) {
 			numbers, err := f.numbers(from, &marks)
 			if err != nil {
@@ -130,9 +135,6 @@ func (c *edgeColumns) readAttributes(wanted, columns []string) (names []string, 
 		for _, word := range words {
 			names, values = append(names, name+"="+word), append(values, from.indicator(word))
 		}
-	}
-	if len(distinct(names)) < len(names) {
-		return nil, nil, fmt.Errorf("File.EdgeAttributes names a %s twice", c.kind)
 	}
 	return names, values, marks.Check(f.separator)
 }

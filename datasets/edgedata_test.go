@@ -175,7 +175,7 @@ func TestEdgeDataIsNeverGuessed(t *testing.T) {
 		`line 2: the mark in "1,234"`:            {weighted, "source;target;weight\na;b;1,234\n"},
 		`line 2: "gift" in "kind"`:               {datasets.File{WeightColumn: "kind"}, payments},
 		`edge attribute "colour"`:                {attributes("kind", "colour"), payments},
-		"names a column twice":                   {attributes("kind", "Kind"), payments},
+		`the column "kind" twice`:                {attributes("kind", "Kind"), payments},
 		`line 3: "" in "n"`:                      {attributes("n"), "source,target,n\na,b,1\nb,c,\n"},
 		"could be a header":                      {datasets.File{Directed: true}, "0,1\n1,0\n"},
 	} {

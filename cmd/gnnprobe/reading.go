@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gnnprobe/gnnprobe/datasets"
+	"github.com/gnnprobe/gnnprobe/internal/table"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -28,7 +29,7 @@ func (f readingFlags) accept(a *app, asked, used *graphs.Graph) error {
 		{"directed", f.Directed && !r.Directed},
 		{"weighted", f.Weighted && !r.Weighted},
 		{"uncleaned", f.Uncleaned && r.Cleans()},
-		{"weight-column", f.WeightColumn != "" && (!r.Weighted || columns.Weight != asked.Columns().Weight)},
+		{"weight-column", f.WeightColumn != "" && (!r.Weighted || table.Key(columns.Weight) != table.Key(f.WeightColumn))},
 		{"edge-attributes", f.EdgeAttributes != nil && (!r.Attributed || !sameColumns(asked, used))},
 	} {
 		if c.contradicts {
@@ -45,7 +46,7 @@ func sameColumns(a, b *graphs.Graph) bool {
 	columnsOf := func(g *graphs.Graph) (columns []string) {
 		for _, name := range g.AttributeNames() {
 			column, _, _ := strings.Cut(name, "=") // kind=friend is a word of the column kind
-			columns = append(columns, column)
+			columns = append(columns, table.Key(column))
 		}
 		slices.Sort(columns)
 		return slices.Compact(columns)

@@ -16,6 +16,7 @@ import (
 func layOut(g *graphs.Graph) []r2.Vec {
 	const rounds = 60
 	n, random := g.NumNodes(), seeded.Rand(0, "layout")
+	g, _ = g.ReadAs(graphs.Reading{}) // for distances without direction; this reading cannot fail
 	distance, farthest := hopDistances(g)
 	at := make([]r2.Vec, n)
 	for v := range at {

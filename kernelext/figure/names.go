@@ -45,6 +45,9 @@ func (d *drawing) tagger(area vg.Point) *tagger {
 			t.lines = append(t.lines, d.at[l.U].Add(step.Scale(vg.Length(i))))
 		}
 	}
+	for _, l := range d.loops() {
+		t.lines = append(t.lines, d.path(l.U, l.V, 0)...)
+	}
 	return t
 }
 

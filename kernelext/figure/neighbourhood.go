@@ -38,6 +38,8 @@ func (e Explanation) panels(k *key) (_ []panel, err error) {
 	node, class := k.brief(g.ID(e.Mask.Node), mostLetters), k.brief(g.ClassName(e.Mask.Class), mostLetters)
 	n.Title = strings.TrimSpace(fmt.Sprintf("%s\nWhy node %s is put in class %s", e.Title, node, class))
 	switch {
+	case g.Degree(e.Mask.Node) == 0 && g.Directed():
+		n.Title += "\n(no edge leads to it)"
 	case g.Degree(e.Mask.Node) == 0:
 		n.Title += "\n(it has no links)"
 	case len(n.Arrows) == 0:
@@ -64,23 +66,26 @@ func (e Edit) panels(k *key) (_ []panel, err error) {
 	g, part := e.Graph, excerpt{nodes: []int{e.Node}}
 	n := Network{Ringed: []int{0}, Ring: "attacked node", Title: e.Title}
 	for _, l := range e.Flips.Insert {
-		n.Flips.Insert = append(n.Flips.Insert, part.link(l.U, l.V).Ordered())
+		n.Flips.Insert = append(n.Flips.Insert, part.link(l.U, l.V))
 	}
 	for _, l := range e.Flips.Delete {
-		n.Flips.Delete = append(n.Flips.Delete, part.link(l.U, l.V).Ordered())
+		n.Flips.Delete = append(n.Flips.Delete, graphs.Link{U: part.place(l.U), V: part.place(l.V)})
 	}
-	for _, v := range g.Neighbours(e.Node)[:min(g.Degree(e.Node), mostNeighbours)] {
+	around := slices.Concat(g.Neighbours(e.Node), g.Out(e.Node))
+	slices.Sort(around)
+	around = slices.DeleteFunc(slices.Compact(around), func(v int) bool { return v == e.Node })
+	for _, v := range around[:min(len(around), mostNeighbours)] {
 		part.place(v)
 	}
 	if e.Flips.Total() == 0 {
 		n.Title += "\n(no flips)"
 	}
-	if g.Degree(e.Node) > mostNeighbours {
-		n.Title += fmt.Sprintf("\n(some of its %d neighbours)", g.Degree(e.Node))
+	if len(around) > mostNeighbours {
+		n.Title += fmt.Sprintf("\n(some of its %d neighbours)", len(around))
 	}
-	for i, u := range part.nodes {
-		for _, v := range part.nodes[:i] {
-			if g.Linked(u, v) {
+	for _, v := range part.nodes {
+		for _, u := range g.Neighbours(v) {
+			if slices.Contains(part.nodes, u) {
 				part.link(u, v)
 			}
 		}
@@ -112,6 +117,7 @@ func (e *excerpt) link(u, v int) graphs.Link {
 
 func (e *excerpt) of(g *graphs.Graph) (*graphs.Graph, error) {
 	d := graphs.Data{Nodes: len(e.nodes), Links: e.links, Classes: g.Classes()}
+	d.Reading = graphs.Reading{Directed: g.Directed(), Uncleaned: !g.Reading().Cleans()}
 	for _, v := range e.nodes {
 		d.IDs, d.Labels = append(d.IDs, g.ID(v)), append(d.Labels, g.Labels()[v])
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -22,7 +21,8 @@ const MaxNetworkNodes = 200
 const crowd = 24
 
 // Network draws a small graph, with its nodes named and coloured by class.
-// Networks of one Graph put its nodes in the same places.
+// Networks of one Graph put its nodes in the same places. The links of a directed
+// graph are arrows, and one with repeats is marked with their number, as ×2.
 type Network struct {
 	Graph *graphs.Graph
 	// Labels, if set, colours the nodes in place of the graph's own.
@@ -98,65 +98,4 @@ func (n Network) panel(k *key, links bool) []panel {
 	name(len(n.Flips.Insert) > 0, legendEntry{name: "inserted", line: insertedStyle})
 	name(len(n.Flips.Delete) > 0, legendEntry{name: "deleted", line: deletedStyle})
 	return []panel{p}
-}
-
-// drawing is a Network as a plot.Plotter.
-type drawing struct {
-	Network
-	links  bool
-	radius vg.Length
-	at     []vg.Point // from the lower left corner
-	names  []tag
-}
-
-// place puts the nodes and their names in an area.
-func (d *drawing) place(area vg.Point, k *key) {
-	const margin = 20
-	d.radius = min(8.6, max(3, min(area.X, area.Y)/vg.Length(6*math.Sqrt(float64(d.Graph.NumNodes())))))
-	for _, at := range layOut(d.Graph) {
-		x, y := vg.Length(at.X)*(area.X-2*margin), vg.Length(at.Y)*(area.Y-2*margin)
-		d.at = append(d.at, vg.Point{X: margin + x, Y: margin + y})
-	}
-	d.names = d.tags(area, k)
-}
-
-func (d *drawing) Plot(c draw.Canvas, _ *plot.Plot) {
-	place := func(v int) vg.Point { return c.Min.Add(d.at[v]) }
-	stroke := func(style draw.LineStyle, links []graphs.Link) {
-		for _, l := range links {
-			c.StrokeLines(style, []vg.Point{place(l.U), place(l.V)})
-		}
-	}
-	if d.links {
-		deleted := map[graphs.Link]bool{}
-		for _, l := range d.Flips.Delete {
-			deleted[d.Graph.Link(l.U, l.V)] = true
-		}
-		stroke(linkStyle, slices.DeleteFunc(slices.Collect(d.Graph.Links()), func(l graphs.Link) bool { return deleted[l] }))
-	}
-	stroke(deletedStyle, d.Flips.Delete)
-	stroke(insertedStyle, d.Flips.Insert)
-	for _, e := range slices.Backward(d.Arrows) {
-		drawArrow(c, arrowStyle(e.Weight), place(int(e.Source)), place(int(e.Target)), d.radius+2)
-	}
-	for _, v := range d.Ringed {
-		c.DrawGlyph(ring(d.radius+1.8), place(v))
-	}
-	for v := range d.at {
-		c.DrawGlyph(dot(d.Labels[v], d.radius), place(v))
-	}
-	for v, name := range d.names {
-		name.draw(c, dot(d.Labels[v], d.radius).Color)
-	}
-}
-
-// drawArrow keeps to its right, so that a link's two directions both show.
-func drawArrow(c draw.Canvas, style draw.LineStyle, from, to vg.Point, gap vg.Length) {
-	along := to.Sub(from)
-	along = along.Scale(1 / max(vg.Length(math.Hypot(float64(along.X), float64(along.Y))), 1e-6))
-	right, head := vg.Point{X: along.Y, Y: -along.X}, 3+1.6*style.Width
-	from, tip := from.Add(along.Scale(gap)).Add(right.Scale(1.8)), to.Sub(along.Scale(gap)).Add(right.Scale(1.8))
-	base := tip.Sub(along.Scale(head))
-	c.StrokeLines(style, []vg.Point{from, base})
-	c.FillPolygon(style.Color, []vg.Point{tip, base.Add(right.Scale(0.4 * head)), base.Sub(right.Scale(0.4 * head))})
 }

@@ -1,8 +1,7 @@
-package gnn_test
+package layout_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -15,32 +14,11 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/layout/field"
 	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
+	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
-
-// skipping uses what the built-in layers do not: sums of raw features, two hops
-// in one layer, and values from different depths side by side.
-type skipping struct{}
-
-func (skipping) Forward(p gnn.Params, g gnn.Layout, x gnn.Nodes, classes int) gnn.Nodes {
-	near := g.Mean(x.Map(graph.Square))
-	far := g.WithSelfLoops().Sum(near, g.Softmax(g.Source(p.Linear("score", gnn.Glorot, x, 1))))
-	return p.Linear("out", gnn.Glorot, x.Concat(near).Concat(far), classes)
-}
-
-func everyModel() map[string]*gnn.Binding {
-	g, _ := fx.Small()
-	models := map[string]*gnn.Binding{}
-	for _, name := range fx.AllModels {
-		models[name] = fx.Model(name)
-	}
-	for _, a := range []gnn.Architecture{gnn.Stack{Name: "GIN", Layer: gin}, skipping{}} {
-		models[gnn.Name(a)] = fx.Must(fx.Must(gnn.Untrained(a, g, gnn.Normalized, 0)).On(g))
-	}
-	return models
-}
 
 func soft(b *gnn.Binding, job device.Job, edges []gnn.Edge, strength []float32) []float32 {
 	return fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
@@ -61,7 +39,7 @@ func underMatrix(b *gnn.Binding, job device.Job, edges []gnn.Edge, strength []fl
 
 func TestSoftEdgesMatchPyG(t *testing.T) {
 	_, edges := fx.Small()
-	want := fx.Answers[answers]("gcn")
+	want := fx.Answers[struct{ Strength, Soft []float32 }]("gcn")
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		fx.Near(t, "soft", soft(fx.Model("gcn"), job, edges, want.Strength), want.Soft, 1e-4)
 		fx.Near(t, "dense", underMatrix(fx.Model("gcn"), job, edges, want.Strength), want.Soft, 1e-4)
@@ -69,25 +47,27 @@ func TestSoftEdgesMatchPyG(t *testing.T) {
 }
 
 func TestStrengthsOfZeroAndOneGiveTheEditedGraph(t *testing.T) {
-	g, _ := fx.Small()
-	random := rand.New(rand.NewPCG(1, 2))
-	var pairs, flipped []graphs.Link
-	var strength []float32
-	for u := range g.NumNodes() {
-		for v := range u {
-			present := g.Linked(u, v)
-			if random.IntN(40) == 0 || present && (random.IntN(4) == 0 || u == 9 || v == 9) {
-				flipped, present = append(flipped, graphs.Link{U: u, V: v}), !present
-			}
-			w := map[bool]float32{true: 1}[present]
-			pairs, strength = append(pairs, graphs.Link{U: u, V: v}), append(strength, w, w)
-		}
-	}
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		for name, b := range everyModel() {
+			g, random := b.Graph(), seeded.Rand(0, "flips")
+			pairs := allPairs(g)
+			flipped, present := []graphs.Link{}, make([]float32, len(pairs))
+			for i, l := range pairs {
+				linked := g.Linked(l.U, l.V)
+				flips := random.IntN(40) == 0 || linked && (random.IntN(4) == 0 || l.U == 9 || l.V == 9)
+				if flips {
+					flipped = append(flipped, l)
+				}
+				if linked != flips {
+					present[i] = 1
+				}
+			}
+			edges, strengths, _ := softEdges(g, pairs, present)
 			want := fx.Must(fx.Must(b.Apply(g.Toggle(flipped))).Predict(job)).Logits
-			fx.Near(t, name+", soft", soft(b, job, gnn.BothWays(pairs), strength), want, 1e-4)
-			fx.Near(t, name+", dense", underMatrix(b, job, gnn.BothWays(pairs), strength), want, 1e-4)
+			fx.Near(t, name+", soft", soft(b, job, edges, strengths), want, 1e-4)
+			if dense.Fits(engine.Of(b)) {
+				fx.Near(t, name+", dense", underMatrix(b, job, edges, strengths), want, 1e-4)
+			}
 		}
 	})
 }

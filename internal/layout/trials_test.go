@@ -1,4 +1,4 @@
-package gnn_test
+package layout_test
 
 import (
 	"slices"
@@ -19,35 +19,18 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// editedModels adds to PyG's models one that sends its degree inside a row, and
-// needs its features as they are.
-func editedModels() map[string]*gnn.Binding {
-	g, _ := fx.Small()
-	withDegree := gnn.Stack{Layer: func(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
-		return p.Linear("lin", gnn.Glorot, g.Sum(x.Concat(g.Degree())).Map(graph.Tanh), width)
-	}}
-	models := map[string]*gnn.Binding{"own": fx.Must(fx.Must(gnn.Untrained(withDegree, g, gnn.Raw, 1)).On(g))}
-	for _, name := range fx.AllModels {
-		models[name] = fx.Model(name)
-	}
-	return models
-}
-
-func allPairs(g *graphs.Graph) (pairs []graphs.Link) {
-	for v := range g.NumNodes() {
-		for u := range v {
-			pairs = append(pairs, graphs.Link{U: u, V: v})
-		}
-	}
-	return pairs
+// toggled returns the links that are in one list but not in both.
+func toggled(a, b []graphs.Link) []graphs.Link {
+	inBoth := func(l graphs.Link) bool { return slices.Contains(a, l) && slices.Contains(b, l) }
+	return slices.DeleteFunc(slices.Concat(a, b), inBoth)
 }
 
 func TestTrialsGiveTheEditedGraphsLogits(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
-		for name, model := range editedModels() {
+		for name, model := range everyModel() {
 			g, random := model.Graph(), seeded.Rand(0, "edits")
 			pairs, links, targets := allPairs(g), slices.Collect(g.Links()), g.Nodes()[3:]
-			trials := trial.New(job.On(), engine.Of(model), targets)
+			trials, kept := trial.New(job.On(), engine.Of(model), targets), []graphs.Link{}
 			for range 3 {
 				edits, outputs := make([][]graphs.Link, 8), make([][]trial.Output, 8)
 				for i := range edits {
@@ -57,7 +40,7 @@ func TestTrialsGiveTheEditedGraphsLogits(t *testing.T) {
 				asked := trials.Ask(targets)
 				logits, classes := fx.Must(trials.Run()), model.Model().Classes()
 				for i, edit := range edits {
-					want := fx.Must(fx.Must(model.Apply(model.Graph().Toggle(edit))).Predict(job))
+					want := fx.Must(fx.Must(model.Apply(g.Toggle(toggled(kept, edit)))).Predict(job))
 					got := slices.Clone(want.Logits)
 					for _, o := range slices.Concat(asked, outputs[i]) { // a target that Try leaves out must be unchanged
 						copy(got[int(o.Node)*classes:], logits[int(o.Row)*classes:][:classes])
@@ -65,7 +48,7 @@ func TestTrialsGiveTheEditedGraphsLogits(t *testing.T) {
 					fx.Near(t, name, got, want.Logits, 1e-4)
 				}
 				trials.Keep(edits[0])
-				model = fx.Must(model.Apply(model.Graph().Toggle(edits[0])))
+				kept = toggled(kept, edits[0])
 			}
 			trials.Close()
 		}
@@ -84,33 +67,36 @@ func TestTrialsSpreadNoFurtherThanTheModel(t *testing.T) {
 
 func TestSlopesAreTheGradientOverAllPairs(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
-		for name, model := range editedModels() {
+		for name, model := range everyModel() {
 			g := model.Graph()
 			loss := func(_ *device.Trace, logits *graph.Node) *graph.Node {
 				return graph.ReduceAllMean(graph.Square(ops.Rows(logits, 0, g.NumNodes())))
 			}
-			var (
-				pairs, present = allPairs(g), []graphs.Link{}
-				all, positive  []float32
-			)
+			pairs := allPairs(g)
+			ofPairs := make([]float32, len(pairs))
 			for i, l := range pairs {
-				strength := float32(0)
 				if g.Linked(l.U, l.V) || i%20 == 0 || l.U == 0 {
-					strength = 1 / float32(1+i%3)
-					present, positive = append(present, l), append(positive, strength, strength)
+					ofPairs[i] = 1 / float32(1+i%3)
 				}
-				all = append(all, strength, strength)
 			}
+			edges, strengths, pairOf := softEdges(g, pairs, ofPairs)
 			byEdge := fx.Must(job.On().Eval(func(t *device.Trace) []*graph.Node {
-				strength := t.Floats(all, len(all), 1)
-				return autodiff.Gradient(loss(t, whole.Logits(t, engine.Of(model), gnn.BothWays(pairs), strength, nil)), strength)
+				strength := t.Floats(strengths, len(strengths), 1)
+				return autodiff.Gradient(loss(t, whole.Logits(t, engine.Of(model), edges, strength, nil)), strength)
 			}))[0]
+			var present []gnn.Edge
+			var positive []float32
 			want := make([]float32, len(pairs))
-			for i := range want {
-				want[i] = byEdge[2*i] + byEdge[2*i+1]
+			for i, e := range edges {
+				if pairOf[i] >= 0 {
+					want[pairOf[i]] += byEdge[i]
+				}
+				if strengths[i] > 0 {
+					present, positive = append(present, e), append(positive, strengths[i])
+				}
 			}
 			slopes := slope.New(engine.Of(model), job)
-			fx.Must(0, slopes.At(gnn.BothWays(present), positive, loss))
+			fx.Must(0, slopes.At(present, positive, loss))
 			fx.Near(t, name, fx.Must(slopes.Of(t.Context(), pairs)), want, 1e-4*float64(slices.Max(want)))
 			slopes.Close()
 		}

@@ -49,6 +49,19 @@ type ListHop interface {
 	// Masked returns mask x message for each edge. The first hop of a network whose
 	// Traits have LinearFirstHop is never asked for that.
 	Masked(messages *Lazy) *Lazy
+	// ByEntry returns the hop for a maximum of sparse source rows of that width, or
+	// declines. The same trait rules it out.
+	ByEntry(sent Entries, width int, loops Loops) (_ EntryHop, accepted bool)
+}
+
+// EntryHop is a hop between the stored entries of two sparse matrices. It has an edge
+// for each edge of the graph and each entry of its source, which leads to the target's
+// cell in the same column. A maximum then costs what is stored, not the rows' width.
+type EntryHop struct {
+	ListHop
+	// Cells are the entries of the next level, without values, and Rows is its length.
+	Cells Entries
+	Rows  int
 }
 
 // ListHop returns the hop from a level, for work on rows of that many numbers for each edge.

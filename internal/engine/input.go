@@ -20,6 +20,9 @@ type Input struct {
 	Project func(w Parameter) *Lazy
 	// Drop returns them under dropout. It is nil unless the weights are being learned.
 	Drop func(rate float64) Input
+	// Stored returns their entries, and the values of those in the trace as a column.
+	// It is nil unless few are stored, and those are known on the host.
+	Stored func() (Entries, *Lazy)
 }
 
 // Scaled returns the input with each row times its factor, of shape [rows, 1].
@@ -33,7 +36,9 @@ func (x Input) then(f func(*Lazy) *Lazy) Input {
 }
 
 // Times takes rows [n, inputs] to their product with the transpose of w [outputs, inputs].
-func (w Parameter) Times(rows *graph.Node) *graph.Node { return graph.Einsum("ni,oi->no", rows, w.Node) }
+func (w Parameter) Times(rows *graph.Node) *graph.Node {
+	return graph.Einsum("ni,oi->no", rows, w.Node)
+}
 
 // Entries lists the stored numbers of a sparse matrix one by one, so that dropout
 // or a mask can act on each.
@@ -60,14 +65,25 @@ func ListEntries(x *graphs.Features) Entries {
 // SparseInput returns the matrix [rows, width] that e lists, with each entry times
 // its factor. Factors may be nil.
 func (p *Pass) SparseInput(e Entries, rows, width int, factors *Lazy) Input {
-	t := p.Trace
-	n := ops.Padded(t.Device, len(e.Values))
-	byRow := ops.NewIndex(t, ops.Pad(e.Row, n, ops.None), rows)
-	byColumn := ops.NewIndex(t, ops.Pad(e.Column, n, ops.None), width)
-	values := p.Constant(func() *graph.Node { return t.Floats(ops.Pad(e.Values, n, 0), n, 1) })
+	values := p.entryValues(e)
 	if factors != nil {
 		values = values.With(factors, graph.Mul)
 	}
+	return p.SparseMatrix(e, rows, width, values)
+}
+
+func (p *Pass) entryValues(e Entries) *Lazy {
+	n := ops.Padded(p.Trace.Device, len(e.Values))
+	return p.Constant(func() *graph.Node { return p.Trace.Floats(ops.Pad(e.Values, n, 0), n, 1) })
+}
+
+// SparseMatrix returns the matrix [rows, width] that has the given values, a padded
+// column, in the places that e lists.
+func (p *Pass) SparseMatrix(e Entries, rows, width int, values *Lazy) Input {
+	t := p.Trace
+	n := ops.Padded(t.Device, len(e.Row))
+	byRow := ops.NewIndex(t, ops.Pad(e.Row, n, ops.None), rows)
+	byColumn := ops.NewIndex(t, ops.Pad(e.Column, n, ops.None), width)
 	byCell := sync.OnceValue(func() *ops.Index {
 		cells := make([]int32, len(e.Row))
 		for i, row := range e.Row {
@@ -79,9 +95,10 @@ func (p *Pass) SparseInput(e Entries, rows, width int, factors *Lazy) Input {
 	var withValues func(values *Lazy) Input
 	withValues = func(values *Lazy) Input {
 		return Input{
-			Width: width,
-			Dense: values.Then(func(v *graph.Node) *graph.Node { return graph.Reshape(byCell().Sum(v), rows, width) }),
-			Drop:  func(rate float64) Input { return withValues(values.Then(p.Dropout(rate))) },
+			Width:  width,
+			Dense:  values.Then(func(v *graph.Node) *graph.Node { return graph.Reshape(byCell().Sum(v), rows, width) }),
+			Drop:   func(rate float64) Input { return withValues(values.Then(p.Dropout(rate))) },
+			Stored: func() (Entries, *Lazy) { return e, values },
 			Project: func(w Parameter) *Lazy {
 				columns := p.Constant(func() *graph.Node { return graph.Transpose(w.Node, 0, 1) })
 				return SumScaled(byColumn, byRow, columns, values)
@@ -134,7 +151,7 @@ func (p *Pass) denseInput(rows *Lazy, width int) Input {
 // FrozenInput returns the features of the given nodes for a pass with the
 // network's own weights. Their products with those are looked up, not traced.
 func (b *Bound) FrozenInput(p *Pass, nodes []int) Input {
-	return Input{Width: b.Features.Width(), Dense: p.denseFeatures(b.Features, nodes), Project: func(w Parameter) *Lazy {
+	x := Input{Width: b.Features.Width(), Dense: p.denseFeatures(b.Features, nodes), Project: func(w Parameter) *Lazy {
 		return p.Constant(func() *graph.Node {
 			width := ops.Dim(w.Node, 0)
 			all, rows := b.projections[w.Name](), make([]float32, len(nodes)*width)
@@ -146,6 +163,14 @@ func (b *Bound) FrozenInput(p *Pass, nodes []int) Input {
 			return p.Trace.Floats(rows, len(nodes), width)
 		})
 	}}
+	const entryCost = 8 // in numbers of a dense row
+	if entryCost*b.Features.Stored() < b.Features.Rows()*b.Features.Width() {
+		x.Stored = func() (Entries, *Lazy) {
+			e := ListEntries(b.Features.Select(nodes))
+			return e, p.entryValues(e)
+		}
+	}
+	return x
 }
 
 // GatheredInput is FrozenInput for nodes that are known only when the program runs.

@@ -38,7 +38,7 @@ func counting(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
 
 // largest takes maxima, of the raw features too.
 func largest(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
-	return p.Linear("lin", gnn.Glorot, g.Reduce(g.Source(x), gnn.Max), width).Add(p.Linear("root", gnn.Glorot, x, width))
+	return p.Linear("lin", gnn.Glorot, g.Max(x), width).Add(p.Linear("looped", gnn.Glorot, g.WithSelfLoops().Max(x), width))
 }
 
 // attending has a row of numbers on each edge, made from its ends and its attributes.
@@ -60,7 +60,7 @@ func attending(p gnn.Params, g gnn.Layout, x gnn.Nodes, width int) gnn.Nodes {
 // messy returns a graph with weights, attributes, repeats, self-loops, a hub, sparse
 // features of both signs, and a last node without edges.
 func messy(reading graphs.Reading) *graphs.Graph {
-	const nodes, features, links = 16, 12, 45
+	const nodes, features, links = 16, 20, 45
 	random := seeded.Rand(0, "messy")
 	d := graphs.Data{Nodes: nodes, Reading: reading, Classes: []string{"a", "b", "c"}}
 	d.Links = []graphs.Link{{U: 1, V: 2}, {U: 1, V: 2}, {U: 1, V: 2}, {U: 2, V: 1}, {U: 3, V: 3}, {U: 3, V: 3}, {U: 4, V: 4}}

@@ -68,6 +68,9 @@ func Column[T int32 | float32](list []T, n int, filler T) *tensors.Tensor {
 // Items returns the number of items.
 func (x *Index) Items() int { return len(x.of) }
 
+// Groups returns the number of groups.
+func (x *Index) Groups() int { return x.groups }
+
 // Gather gives each item its group's row of values, or zeros.
 func (x *Index) Gather(values *graph.Node) *graph.Node {
 	if x.same {

@@ -60,7 +60,7 @@ func (b *blueprint) discover(t *device.Trace) []*graph.Node {
 func forward(a Architecture, classes int) engine.Forward {
 	return func(p *engine.Pass, features engine.Input) (*engine.Lazy, int) {
 		p.NoteWidth(classes)
-		output := a.Forward(Params{pass: p}, Layout{pass: p}, inputNodes(p, features), classes)
+		output := a.Forward(Params{pass: p}, Layout{pass: p}, inputNodes(p, 0, features), classes)
 		if output.width != classes {
 			panic(fmt.Errorf("gnn: the model gives %d numbers for each node, but there are %d classes", output.width, classes))
 		}

@@ -23,15 +23,20 @@ type Nodes struct {
 	project func(w engine.Parameter) Nodes
 	// drop is set on the input features, whose dropout keeps them sparse too.
 	drop func(rate float64) Nodes
+	// stored is set on input features that are sparse.
+	stored func() (engine.Entries, *engine.Lazy)
 }
 
-// inputNodes wraps the input features.
-func inputNodes(p *engine.Pass, features engine.Input) Nodes {
-	x := Nodes{pass: p, width: features.Width, value: features.Dense}
+// inputNodes wraps the input features, or a matrix like them at a later level.
+func inputNodes(p *engine.Pass, level int, features engine.Input) Nodes {
+	x := Nodes{pass: p, level: level, width: features.Width, value: features.Dense}
 	x.projectBy(func(w engine.Parameter) Nodes {
-		return Nodes{pass: p, width: ops.Dim(w.Node, 0), value: features.Project(w)}
+		return Nodes{pass: p, level: level, width: ops.Dim(w.Node, 0), value: features.Project(w)}
 	})
-	x.drop = func(rate float64) Nodes { return inputNodes(p, features.Drop(rate)) }
+	x.drop = func(rate float64) Nodes { return inputNodes(p, level, features.Drop(rate)) }
+	if level == 0 {
+		x.stored = features.Stored
+	}
 	return x
 }
 

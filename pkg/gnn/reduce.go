@@ -51,22 +51,39 @@ func (g Layout) inverseDegree() Edges {
 	return g.Target(g.Degree().Map(func(degree *graph.Node) *graph.Node { return graph.Reciprocal(nonZero(degree)) }))
 }
 
+// Max gives each node the largest of its neighbours' rows of x, column by column.
+func (g Layout) Max(x Nodes) Nodes {
+	if x.stored != nil {
+		entries, values := x.stored()
+		if h, accepted := g.pass.ListHop(0, x.width).ByEntry(entries, x.width, g.loops); accepted {
+			largest := Layout{pass: g.pass}.sumOfLargest(h, values.Then(h.Source))
+			return inputNodes(g.pass, 1, g.pass.SparseMatrix(h.Cells, h.Rows, x.width, largest))
+		}
+	}
+	return g.Reduce(g.Source(x), Max)
+}
+
 // Reduce combines the messages on the edges into each node. Where a message is
-// only its source's row times some coefficients, Sum and Mean are faster.
+// only its source's row, Sum, Mean and Max are faster.
 func (g Layout) Reduce(messages Edges, how Reduction) Nodes {
 	level := messages.level
 	h := g.pass.ListHop(level, messages.width)
-	terms := messages.at(level)
+	result, terms := Nodes{pass: g.pass, level: level + 1, width: messages.width}, messages.at(level)
 	switch how {
 	case Sum:
+		result.value = h.SumEdges(terms, g.loops)
 	case Mean:
-		terms = terms.With(g.inverseDegree().at(level), graph.Mul)
+		result.value = h.SumEdges(terms.With(g.inverseDegree().at(level), graph.Mul), g.loops)
 	case Max:
-		terms = terms.With(h.Masked(terms).Then(g.shareOfMax(h)), graph.Mul)
+		result.value = g.sumOfLargest(h, terms)
 	default:
 		panic(unknownReduction(how))
 	}
-	return Nodes{pass: g.pass, level: level + 1, width: messages.width, value: h.SumEdges(terms, g.loops)}
+	return result
+}
+
+func (g Layout) sumOfLargest(h engine.ListHop, messages *engine.Lazy) *engine.Lazy {
+	return h.SumEdges(messages.With(h.Masked(messages).Then(g.shareOfMax(h)), graph.Mul), g.loops)
 }
 
 // Among combines the values on the edges into each node, and gives the result back

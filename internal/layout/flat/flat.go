@@ -28,6 +28,8 @@ type Hop struct {
 	Carried *graph.Node
 	// Mask scales each edge's message. It is nil without an explainer.
 	Mask *engine.Lazy
+	// Wiring is nil unless the edges are known on the host, and all have full strength.
+	Wiring *Wiring
 }
 
 // New feeds w, whose source level has that many rows before padding.
@@ -54,6 +56,7 @@ func New(p *engine.Pass, w *Wiring, sourceRows int) *Hop {
 		Added:    t.Floats(added, edges, 1),
 		Strength: t.Floats(strength, edges, 1),
 		Carried:  FeedData(p, w.Graph, w.ID, edges),
+		Wiring:   w,
 	}
 }
 

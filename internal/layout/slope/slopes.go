@@ -50,6 +50,7 @@ func (s *Slopes) At(edges []graphs.Edge, strengths []float32, loss Loss) error {
 		}
 		h, n := whole.NewHop(t, s.bound, edges, strength), &notes{}
 		h.Targets, h.Senders = noting{h.Targets, n}, noting{h.Senders, n}
+		h.Wiring = nil // so that every reduction goes through the notes
 		value := loss(t, h.Logits(s.bound, nil))
 		return append(n.results, autodiff.Gradient(value, n.sums...)...)
 	})

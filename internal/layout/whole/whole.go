@@ -48,6 +48,7 @@ func NewHop(t *device.Trace, b *engine.Bound, edges []graphs.Edge, strength *gra
 	h := flat.New(b.NewPass(t), w, g.NumNodes())
 	if strength != nil {
 		h.Strength = h.PerEdge(w.Rank, ops.Dim(strength, 0)).Gather(strength)
+		h.Wiring = nil
 	}
 	return Hop{h, h.Sources, w}
 }

@@ -9,13 +9,15 @@ import (
 
 type trainCommand struct {
 	dataFlags
-	Model         string   `default:"gcn" enum:"gcn,gat,sage" help:"gcn, gat or sage."`
+	Model         string   `default:"gcn" enum:"gcn,gat,sage,gin,gatv2,appnp,mlp" help:"gcn, gat, sage, gin, gatv2, appnp or mlp. gcn and appnp can use edge weights, and gat and gatv2 edge attributes."`
 	Out           string   `placeholder:"FILE" help:"Where the weights go, as safetensors."`
 	Depth         count    `default:"2" help:"Number of layers."`
-	Hidden        count    `default:"16" help:"Width between layers; for GAT, of each head."`
-	Heads         count    `default:"1" help:"GAT's heads."`
-	Dropout       *float64 `help:"The default is 0.6 for GAT, and 0.5 otherwise."`
-	Activation    string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for GAT, and relu otherwise."`
+	Hidden        count    `default:"16" help:"Width between layers; for gat and gatv2, of each head."`
+	Heads         count    `default:"1" help:"The heads of gat and gatv2."`
+	Hops          *count   `placeholder:"N" help:"How far appnp spreads its logits. The default is 10."`
+	Alpha         *float64 `help:"The chance of a return to the start, for appnp. The default is 0.1."`
+	Dropout       *float64 `help:"The default is 0.6 for gat and gatv2, and 0.5 otherwise."`
+	Activation    string   `placeholder:"NAME" help:"relu, elu, tanh, leaky_relu, gelu, silu or none. The default is elu for gat and gatv2, and relu otherwise."`
 	trainingFlags `group:"Training. On a named data set the defaults are the paper's; on any other graph they are chosen, and printed"`
 }
 
@@ -47,7 +49,8 @@ func choices(h gnn.History) []field {
 
 func (c trainCommand) Run(a *app) error {
 	architecture, err := gnn.Options{
-		Kind: c.Model, Depth: int(c.Depth), Hidden: int(c.Hidden), Heads: int(c.Heads), Dropout: c.Dropout, Activation: gnn.Activation(c.Activation),
+		Kind: c.Model, Depth: int(c.Depth), Hidden: int(c.Hidden), Heads: int(c.Heads),
+		Hops: c.Hops.or(0), Alpha: c.Alpha, Dropout: c.Dropout, Activation: gnn.Activation(c.Activation),
 	}.Architecture()
 	if err != nil {
 		return err

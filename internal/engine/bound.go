@@ -74,10 +74,10 @@ func (b *Bound) Run(p *Pass, features Input, learned []*graph.Node) *Lazy {
 		learned = p.Trace.FeedAll(b.Tensors())
 	}
 	p.weight = func(s WeightSpec) Parameter {
-		if s.Buffer {
-			return Parameter{s.Name, p.Trace.Floats(b.weights[s.Name].Data, s.Dims...)}
+		if k := slices.IndexFunc(b.Learned, func(other WeightSpec) bool { return other.Name == s.Name }); k >= 0 {
+			return Parameter{s.Name, learned[k]}
 		}
-		return Parameter{s.Name, learned[slices.IndexFunc(b.Learned, func(other WeightSpec) bool { return other.Name == s.Name })]}
+		return Parameter{s.Name, p.Trace.Floats(b.weights[s.Name].Data, s.Dims...)}
 	}
 	logits, _ := b.Forward(p, features)
 	return logits

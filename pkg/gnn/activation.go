@@ -40,7 +40,7 @@ func (a Activation) Apply(x *graph.Node) *graph.Node {
 	case Tanh:
 		return graph.Tanh(x)
 	case LeakyReLU:
-		return leaking(x, 0.01)
+		return Leaky(0.01)(x)
 	case GELU:
 		return graph.Mul(graph.MulScalar(x, 0.5), graph.OnePlus(graph.Erf(graph.DivScalar(x, math.Sqrt2))))
 	case SiLU:
@@ -53,9 +53,13 @@ func (a Activation) Apply(x *graph.Node) *graph.Node {
 
 func positivePart(x *graph.Node) *graph.Node { return graph.MaxScalar(x, 0) }
 
-// leakyReLU is the one in GATConv's scores.
-func leakyReLU(x *graph.Node) *graph.Node { return leaking(x, 0.2) }
-
-func leaking(x *graph.Node, leak float64) *graph.Node {
-	return graph.Mul(x, graph.StopGradient(graph.MaxScalar(graph.Sign(x), leak)))
+// Leaky returns LeakyReLU with the given slope at and below 0.
+func Leaky(slope float64) func(*graph.Node) *graph.Node {
+	return func(x *graph.Node) *graph.Node {
+		if slope >= 0 && slope <= 1 { // the usual case takes fewer operations
+			return graph.Mul(x, graph.StopGradient(graph.MaxScalar(graph.Sign(x), slope)))
+		}
+		slopes := graph.AddScalar(graph.MulScalar(positivePart(graph.Sign(x)), 1-slope), slope)
+		return graph.Mul(x, graph.StopGradient(slopes))
+	}
 }

@@ -29,6 +29,8 @@ type Stack struct {
 	Dropout *float64
 	// Activation defaults to ReLU.
 	Activation Activation
+	// Prefix takes the place of "conv" in the weights' names.
+	Prefix string
 }
 
 // WithDefaults returns s with every default written out.
@@ -48,17 +50,17 @@ func (s Stack) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
 		panic(fmt.Errorf("gnn: %s needs a layer, and a positive depth and width; it has depth %d and width %d", s.Name, s.Depth, s.Hidden))
 	}
 	for i := range s.Depth - 1 {
-		x = s.Layer(p.In(layerName(i)), g, x.Dropout(*s.Dropout), s.Hidden).Map(s.Activation.Apply)
+		x = s.Layer(p.In(s.layerName(i)), g, x.Dropout(*s.Dropout), s.Hidden).Map(s.Activation.Apply)
 	}
-	return s.Last(p.In(layerName(s.Depth-1)), g, x.Dropout(*s.Dropout), classes)
+	return s.Last(p.In(s.layerName(s.Depth-1)), g, x.Dropout(*s.Dropout), classes)
 }
 
-// layerName names a Stack's layer, counted from 0.
-func layerName(i int) string { return "conv" + strconv.Itoa(i+1) }
+// layerName names a layer, counted from 0.
+func (s Stack) layerName(i int) string { return cmp.Or(s.Prefix, "conv") + strconv.Itoa(i+1) }
 
 func (s Stack) String() string { return s.WithDefaults().Name }
 
-// GCN is a Stack of GCNConv, with Stack's defaults.
+// GCN is a Stack of GCNConv, with Stack's defaults. It uses the graph's edge weights if there are any.
 type GCN struct {
 	Depth, Hidden int
 	Dropout       *float64
@@ -96,7 +98,7 @@ func (m SAGE) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
 
 func (SAGE) String() string { return "GraphSAGE" }
 
-// GAT is a Stack of GATConv.
+// GAT is a Stack of GATConv. It uses the graph's edge attributes if there are any.
 type GAT struct {
 	// Depth defaults to 2, and Hidden, the width of each head, to 16.
 	Depth, Hidden int
@@ -110,10 +112,12 @@ type GAT struct {
 }
 
 // Stack returns the model with every default written out.
-func (m GAT) Stack() Stack {
+func (m GAT) Stack() Stack { return m.stack("GAT", GATConv) }
+
+func (m GAT) stack(name string, layer func(heads int, dropout float64) Layer) Stack {
 	heads, dropout := cmp.Or(m.Heads, 1), cmp.Or(m.Dropout, new(0.6))
 	return Stack{
-		Name: "GAT", Layer: GATConv(heads, *dropout), Last: GATConv(1, *dropout),
+		Name: name, Layer: layer(heads, *dropout), Last: layer(1, *dropout),
 		Depth: m.Depth, Hidden: heads * cmp.Or(m.Hidden, 16), Dropout: dropout, Activation: cmp.Or(m.Activation, ELU),
 	}.WithDefaults()
 }
@@ -128,6 +132,107 @@ func (m GAT) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
 
 func (GAT) String() string { return "GAT" }
 
+// GATv2 is a Stack of GATv2Layer, with GAT's fields and defaults. Like GAT, it
+// uses the graph's edge attributes if there are any.
+type GATv2 GAT
+
+// Stack returns the model with every default written out.
+func (m GATv2) Stack() Stack {
+	return GAT(m).stack("GATv2", func(heads int, dropout float64) Layer {
+		return func(p Params, g Layout, x Nodes, width int) Nodes {
+			return GATv2Layer{Heads: heads, Dropout: dropout, Attributes: g.Attributes()}.Apply(p, g, x, width)
+		}
+	})
+}
+
+// Forward implements Architecture.
+func (m GATv2) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
+	return m.Stack().Forward(p, g, x, classes)
+}
+
+func (GATv2) String() string { return "GATv2" }
+
+// GIN is a Stack of GINLayer, with Stack's defaults. Each layer's network is
+// torch's Sequential(Linear, activation, Linear), of width Hidden inside.
+type GIN struct {
+	Depth, Hidden int
+	Dropout       *float64
+	Activation    Activation
+}
+
+// Stack returns the model with every default written out.
+func (m GIN) Stack() Stack {
+	s := Stack{Name: "GIN", Depth: m.Depth, Hidden: m.Hidden, Dropout: m.Dropout, Activation: m.Activation}.WithDefaults()
+	s.Layer = GINLayer{Network: func(p Params, x Nodes, width int) Nodes {
+		return Linear{}.Apply(p.In("2"), Linear{}.Apply(p.In("0"), x, s.Hidden).Map(s.Activation.Apply), width)
+	}}.Apply
+	return s.WithDefaults()
+}
+
+// Forward implements Architecture.
+func (m GIN) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
+	return m.Stack().Forward(p, g, x, classes)
+}
+
+func (GIN) String() string { return "GIN" }
+
+// MLP is a Stack of Linear layers named lin1, lin2 and so on, with Stack's
+// defaults. It ignores the edges, and so shows what the features alone can do.
+type MLP struct {
+	Depth, Hidden int
+	Dropout       *float64
+	Activation    Activation
+}
+
+// Stack returns the model with every default written out.
+func (m MLP) Stack() Stack {
+	linear := func(p Params, _ Layout, x Nodes, width int) Nodes { return Linear{}.Apply(p, x, width) }
+	return Stack{
+		Name: "MLP", Prefix: "lin", Layer: linear,
+		Depth: m.Depth, Hidden: m.Hidden, Dropout: m.Dropout, Activation: m.Activation,
+	}.WithDefaults()
+}
+
+// Forward implements Architecture.
+func (m MLP) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
+	return m.Stack().Forward(p, g, x, classes)
+}
+
+func (MLP) String() string { return "MLP" }
+
+// APPNP is an MLP whose logits an APPNPLayer spreads, with the graph's edge
+// weights if it has any.
+type APPNP struct {
+	// Depth, Hidden, Dropout and Activation are the MLP's.
+	Depth, Hidden int
+	Dropout       *float64
+	Activation    Activation
+	// Hops defaults to 10.
+	Hops int
+	// Alpha is the chance of a return to the start. The default is 0.1.
+	Alpha *float64
+}
+
+func (m APPNP) mlp() MLP {
+	return MLP{Depth: m.Depth, Hidden: m.Hidden, Dropout: m.Dropout, Activation: m.Activation}
+}
+
+func (m APPNP) layer() APPNPLayer {
+	return APPNPLayer{Hops: cmp.Or(m.Hops, 10), Alpha: *cmp.Or(m.Alpha, new(0.1))}
+}
+
+// Forward implements Architecture.
+func (m APPNP) Forward(p Params, g Layout, x Nodes, classes int) Nodes {
+	layer := m.layer()
+	if !(layer.Alpha >= 0 && layer.Alpha < 1) {
+		panic(fmt.Errorf("gnn: APPNP's alpha must be at least 0 and below 1, not %v", layer.Alpha))
+	}
+	layer.Weighted = g.Weighted()
+	return layer.Apply(g, m.mlp().Forward(p, g, x, classes))
+}
+
+func (APPNP) String() string { return "APPNP" }
+
 // Name returns what tables call an architecture, an explainer or an attack: its
 // String, or else its type's name.
 func Name(method any) string {
@@ -135,62 +240,4 @@ func Name(method any) string {
 		return named.String()
 	}
 	return strings.TrimPrefix(fmt.Sprintf("%T", method), "main.")
-}
-
-// Options describes a built-in architecture in plain values, as weight files
-// and the command line do. Zero fields take that architecture's defaults.
-type Options struct {
-	Kind       string     `json:"kind"` // gcn, gat or sage; or convs, with Layers
-	Depth      int        `json:"depth,omitempty"`
-	Hidden     int        `json:"hidden,omitempty"`
-	Heads      int        `json:"heads,omitempty"`
-	Dropout    *float64   `json:"dropout,omitempty"`
-	Activation Activation `json:"activation,omitempty"`
-	Layers     []Conv     `json:"layers,omitempty"`
-}
-
-const convsKind = "convs"
-
-// Architecture returns the model that o describes.
-func (o Options) Architecture() (Architecture, error) {
-	if o.Heads > 1 && o.Kind != "gat" {
-		return nil, fmt.Errorf("gnn: only gat has heads, not %s", o.Kind)
-	}
-	if o.Layers != nil && o.Kind != convsKind {
-		return nil, fmt.Errorf("gnn: only %s has Layers, not %s", convsKind, o.Kind)
-	}
-	switch o.Kind {
-	case "gcn":
-		return GCN{o.Depth, o.Hidden, o.Dropout, o.Activation}, nil
-	case "sage":
-		return SAGE{o.Depth, o.Hidden, o.Dropout, o.Activation}, nil
-	case "gat":
-		return GAT{o.Depth, o.Hidden, o.Heads, o.Dropout, o.Activation}, nil
-	case convsKind:
-		if len(o.Layers) > 0 {
-			return Convs{o.Layers, o.Dropout, o.Activation}, nil
-		}
-	}
-	return nil, fmt.Errorf("gnn: unknown model %q: use gcn, gat or sage", o.Kind)
-}
-
-// OptionsOf describes a built-in architecture, with every default written out.
-func OptionsOf(a Architecture) (o Options, builtIn bool) {
-	var s Stack
-	a, _ = withoutSingleLogit(a)
-	switch a := a.(type) {
-	case GCN:
-		o.Kind, s = "gcn", a.Stack()
-	case SAGE:
-		o.Kind, s = "sage", a.Stack()
-	case GAT:
-		o.Kind, o.Heads, s = "gat", cmp.Or(a.Heads, 1), a.Stack()
-	case Convs:
-		a = a.withDefaults()
-		return Options{Kind: convsKind, Depth: len(a.Layers), Dropout: a.Dropout, Activation: a.Activation, Layers: a.Layers}, true
-	default:
-		return o, false
-	}
-	o.Depth, o.Hidden, o.Dropout, o.Activation = s.Depth, s.Hidden/max(o.Heads, 1), s.Dropout, s.Activation
-	return o, true
 }

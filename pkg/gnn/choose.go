@@ -8,6 +8,7 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+	"github.com/gnnprobe/gnnprobe/pkg/task"
 )
 
 // chooser settles the options that only a training can: it trains a model with
@@ -15,13 +16,14 @@ import (
 type chooser struct {
 	architecture Architecture
 	graph        *graphs.Graph
+	task         task.Task
 	job          device.Job
 }
 
-// candidate is a trained model, with the class that it gives each node.
+// candidate is a trained model, with its outputs for every item.
 type candidate struct {
 	fitted
-	predicted []int
+	prediction *Prediction
 }
 
 func (c chooser) choose(ctx context.Context, tr Training) (fitted, error) {
@@ -32,7 +34,7 @@ func (c chooser) choose(ctx context.Context, tr Training) (fitted, error) {
 	if err != nil || tr.ClassWeights != nil {
 		return best.fitted, err
 	}
-	dropped, kept := droppedClasses(c.graph, best.predicted)
+	dropped, kept := droppedClasses(c.task, best.prediction.Labels())
 	if dropped == 0 {
 		return best.fitted, nil
 	}
@@ -55,7 +57,7 @@ func (c chooser) chooseScaling(ctx context.Context, tr Training) (candidate, err
 	open := tr.Scaling == ""
 	tr.Scaling = cmp.Or(tr.Scaling, Raw)
 	first, err := c.try(ctx, tr, math.Inf(1))
-	validation := len(c.graph.Split().Val)
+	validation := len(c.task.Split().Val)
 	if err != nil || !open || validation == 0 || isNormalized(c.graph.Features()) {
 		return first, err
 	}
@@ -93,8 +95,8 @@ func (c chooser) try(ctx context.Context, tr Training, hopeless float64) (candid
 	if err != nil {
 		return candidate{}, err
 	}
-	predicted, err := result.model.classify(c.graph, c.job)
-	return candidate{result, predicted}, err
+	prediction, err := result.model.predict(c.graph, c.job)
+	return candidate{result, prediction}, err
 }
 
 func (c candidate) lowestLoss() float64 { return c.history.ValLoss[c.history.BestEpoch] }
@@ -102,11 +104,11 @@ func (c candidate) lowestLoss() float64 { return c.history.ValLoss[c.history.Bes
 // errors returns the plain and the balanced error in percent, on the validation
 // nodes, or on the training nodes if there are none.
 func (c chooser) errors(of candidate) (plain, balanced float64) {
-	nodes := c.graph.Split().Val
+	nodes := c.task.Split().Val
 	if len(nodes) == 0 {
-		nodes = c.graph.Split().Train
+		nodes = c.task.Split().Train
 	}
-	s := Score(of.predicted, c.graph, nodes)
+	s := c.task.Score(of.prediction.Logits, of.prediction.Classes, nodes)
 	return s.MCR, s.BalancedError
 }
 

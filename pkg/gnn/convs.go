@@ -1,12 +1,11 @@
 package gnn
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
 
-// Convs is any sequence of the built-in layers, each under a name of its own,
+// Convs is any sequence of GCN, GAT and SAGE layers, each under a name of its own,
 // with dropout before each and an activation between them. It is what weights
 // from PyG become unless they are a GCN, a GAT or a SAGE.
 type Convs struct {
@@ -60,17 +59,18 @@ func (c Conv) apply(p Params, g Layout, x Nodes, dropout float64) Nodes {
 	if c.Name != "" {
 		p = p.In(c.Name)
 	}
-	p.noBias = c.NoBias
 	if c.Kind != "gat" && (c.Heads > 1 || c.Average || c.Paired) || c.Kind != "sage" && c.NoRoot {
 		panic(fmt.Errorf("gnn: layer %s is a %s, but Heads, Average and Paired are for gat, and NoRoot for sage", c.Name, c.Kind))
 	}
 	switch c.Kind {
 	case "gcn":
-		return GCNConv(p, g, x, c.Width)
+		return GCNLayer{Weighted: g.Weighted(), NoBias: c.NoBias}.Apply(p, g, x, c.Width)
 	case "sage":
-		return sageConv(p, g, x, c.Width, !c.NoRoot)
+		return SAGELayer{NoRoot: c.NoRoot, NoBias: c.NoBias}.Apply(p, g, x, c.Width)
 	case "gat":
-		return gatConv{heads: cmp.Or(c.Heads, 1), dropout: dropout, average: c.Average, paired: c.Paired}.apply(p, g, x, c.Width)
+		return GATLayer{
+			Heads: c.Heads, Average: c.Average, Paired: c.Paired, NoBias: c.NoBias, Dropout: dropout, Attributes: g.Attributes(),
+		}.Apply(p, g, x, c.Width)
 	}
 	panic(fmt.Errorf("gnn: layer %s is of the unknown kind %q: use gcn, gat or sage", c.Name, c.Kind))
 }

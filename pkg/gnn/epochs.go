@@ -84,9 +84,9 @@ func (e *epochs) compile(ctx context.Context, tr Training, o objective, job devi
 		e.step, err = job.On().Compile(func(t *device.Trace) []*graph.Node { return tr.traceStep(t, o, e.state, job.Seed) })
 		return err
 	}, func() (err error) {
-		if nodes := o.Graph.Split().Val; len(nodes) > 0 {
+		if len(o.task.Split().Val) > 0 {
 			e.validate, err = job.On().Compile(func(t *device.Trace) []*graph.Node {
-				return []*graph.Node{o.meanLoss(t, nodes, t.Arguments(ops.Optimised(e.state)), nil)}
+				return []*graph.Node{o.validationLoss(t, t.Arguments(ops.Optimised(e.state)))}
 			})
 		}
 		return err
@@ -149,9 +149,13 @@ func (e *epochs) close() {
 func (tr Training) traceStep(t *device.Trace, o objective, state []*tensors.Tensor, seed uint64) []*graph.Node {
 	states := ops.Unflatten(t.Arguments(state))
 	i, weights := t.Argument(device.Shape()), ops.Values(states)
-	loss := o.meanLoss(t, o.Graph.Split().Train, weights, ops.NewRandom(t, seed).Fork(i))
+	loss, averages := o.trainingLoss(t, weights, ops.NewRandom(t, seed).Fork(i))
 	for k, gradient := range autodiff.Gradient(loss, weights...) {
-		states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
+		if s := o.Learned[k]; s.Buffer {
+			states[k].Value = cmp.Or(averages[s.Name], weights[k])
+		} else {
+			states[k] = states[k].Step(graph.Add(gradient, graph.MulScalar(weights[k], *tr.WeightDecay)), i, tr.Rate)
+		}
 	}
 	return append([]*graph.Node{loss}, ops.Flatten(states)...)
 }

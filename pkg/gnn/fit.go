@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -22,18 +21,17 @@ func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, hopel
 	if err != nil {
 		return fitted{}, err
 	}
-	b := *engine.Of(binding)
-	measured := start.scaling == Raw && !g.Benchmark() && areMeasurements(b.Features)
+	o := newObjective(binding)
+	measured := start.scaling == Raw && !g.Benchmark() && areMeasurements(o.Features)
 	inputDropout := *cmp.Or(tr.InputDropout, new(!measured || start.shape.Features > fewMeasurements))
 	if !inputDropout {
-		b.Forward = forward(wholeInput{start.architecture}, start.Classes())
+		o.architecture = wholeInput{o.architecture}
 	}
-	o := objective{Bound: &b, classes: start.Classes()}
 	if *cmp.Or(tr.FeatureUnits, &measured) {
-		o.units = inputUnits(b.Features)
+		o.units = inputUnits(o.Features)
 	}
 	if isOn(tr.ClassWeights) {
-		o.classWeights = balancingWeights(b.Graph)
+		o.task = o.task.Balanced()
 	}
 	best, history, err := tr.run(ctx, o, hopeless, job)
 	if err != nil {
@@ -41,8 +39,8 @@ func (tr Training) fit(ctx context.Context, start *Model, g *graphs.Graph, hopel
 	}
 	history.Choices = Choices{
 		Epochs: len(history.TrainLoss), Scaling: start.scaling,
-		FeatureUnits: o.units != nil, InputDropout: inputDropout, ClassWeights: o.classWeights != nil,
+		FeatureUnits: o.units != nil, InputDropout: inputDropout, ClassWeights: isOn(tr.ClassWeights),
 	}
-	model, err := start.WithWeights(b.Named(o.units.apply(b.Learned, best)))
+	model, err := start.WithWeights(o.Named(o.units.apply(o.Learned, best)))
 	return fitted{model, history}, err
 }

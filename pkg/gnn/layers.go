@@ -1,89 +1,66 @@
 package gnn
 
 import (
-	"fmt"
-
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 )
 
 // Layer maps each node's row x to a row of the given width.
+//
+// Each built-in layer is a struct whose zero value has PyG's defaults, and whose
+// weights have PyG's names. Its method Apply is a Layer:
+//
+//	Stack{Layer: SAGELayer{Aggregation: Max}.Apply}
 type Layer func(p Params, g Layout, x Nodes, width int) Nodes
 
-// GCNConv is the layer of Kipf and Welling (2017):
-//
-//	h[v] = b + sum over u in N(v) and v of W x[u] / sqrt(deg(u) deg(v))
+// GCNConv is GCNLayer, with the graph's edge weights if it has any.
 func GCNConv(p Params, g Layout, x Nodes, width int) Nodes {
-	g = g.WithSelfLoops()
-	norm := g.Degree().Map(graph.Rsqrt)
-	z := p.Linear("lin", Glorot, x, width)
-	return p.Bias("bias", Zeros, g.Sum(z, g.Source(norm), g.Target(norm)))
+	return GCNLayer{Weighted: g.Weighted()}.Apply(p, g, x, width)
 }
 
-// SAGEConv is the layer of Hamilton, Ying and Leskovec (2017):
-//
-//	h[v] = b + Wl mean over u in N(v) of x[u] + Wr x[v]
-func SAGEConv(p Params, g Layout, x Nodes, width int) Nodes { return sageConv(p, g, x, width, true) }
+// SAGEConv is SAGELayer with its defaults.
+func SAGEConv(p Params, g Layout, x Nodes, width int) Nodes { return SAGELayer{}.Apply(p, g, x, width) }
 
-func sageConv(p Params, g Layout, x Nodes, width int, root bool) Nodes {
-	init := FanIn(x.Width())
-	h := p.Linear("lin_l", init, g.Mean(x), width)
-	if root {
-		h = h.Add(p.Linear("lin_r", init, x, width))
+// GATConv returns GATLayer, with the graph's edge attributes if it has any.
+// Each head has width/heads units, and dropout acts on the attention.
+func GATConv(heads int, dropout float64) Layer {
+	return func(p Params, g Layout, x Nodes, width int) Nodes {
+		return GATLayer{Heads: heads, Dropout: dropout, Attributes: g.Attributes()}.Apply(p, g, x, width)
 	}
-	return p.Bias("lin_l.bias", init, h)
 }
 
-// GATConv returns the layer of Veličković et al. (2018). Each head has
-// width/heads units, and dropout acts on the attention a:
-//
-//	a[u,v] = softmax over u of LeakyReLU(src · W x[u] + dst · W x[v])
-//	h[v]   = b + sum over u in N(v) and v of a[u,v] W x[u]
-func GATConv(heads int, dropout float64) Layer { return gatConv{heads: heads, dropout: dropout}.apply }
-
-// gatConv is GATConv with the options that Conv describes.
-type gatConv struct {
-	heads           int
-	dropout         float64
-	average, paired bool
+// aggregate reduces the rows that each node's neighbours send, each times its
+// edge's coefficients. It uses Layout.Sum wherever that will do.
+func aggregate(g Layout, x Nodes, how Reduction, coefficients ...Edges) Nodes {
+	switch how {
+	case Sum:
+		return g.Sum(x, coefficients...)
+	case Mean:
+		return g.Mean(x, coefficients...)
+	}
+	messages := g.Source(x)
+	for _, c := range coefficients {
+		messages = messages.Mul(c)
+	}
+	return g.Reduce(messages, how)
 }
 
-func (c gatConv) apply(p Params, g Layout, x Nodes, width int) Nodes {
-	if !c.average {
-		return p.Bias("bias", Zeros, c.attend(p, g, x, width))
+// weightsIf returns the graph's weights as a list of coefficients, or an empty list.
+func weightsIf(weighted bool, g Layout) []Edges {
+	if !weighted {
+		return nil
 	}
-	mean := c.attend(p, g, x, c.heads*width).Transform(width, func(rows *graph.Node) *graph.Node {
-		return graph.ReduceMean(graph.Reshape(rows, -1, c.heads, width), 1)
-	})
-	return p.Bias("bias", Zeros, mean)
+	return []Edges{g.Weights()}
 }
 
-// attend returns the heads side by side.
-func (c gatConv) attend(p Params, g Layout, x Nodes, width int) Nodes {
-	if c.heads < 1 || width%c.heads != 0 {
-		panic(fmt.Errorf("gnn: %d heads cannot share a width of %d", c.heads, width))
-	}
-	g = g.WithSelfLoops()
-	var sources, targets Nodes
-	if c.paired {
-		sources, targets = p.Linear("lin_src", Glorot, x, width), p.Linear("lin_dst", Glorot, x, width)
-	} else {
-		sources = p.Linear("lin", Glorot, x, width)
-		targets = sources
-	}
-	score := func(name string, z Nodes) Nodes {
-		att := p.Weight(name, Glorot, 1, c.heads, width/c.heads)
-		return z.Transform(c.heads, func(rows *graph.Node) *graph.Node { return graph.Einsum("ni,hi->nh", rows, byHead(att)) })
-	}
-	scores := g.Source(score("att_src", sources)).Add(g.Target(score("att_dst", targets))).Map(leakyReLU)
-	return g.Sum(sources, g.Softmax(scores).Dropout(c.dropout))
-}
+// atBothEnds returns the coefficients whose product is x[u] x[v] on the edge from u to v.
+func atBothEnds(g Layout, x Nodes) []Edges { return []Edges{g.Source(x), g.Target(x)} }
 
-// byHead spreads att [1, heads, units] to [heads, heads x units], with each
-// head's numbers in its own columns.
-func byHead(att *graph.Node) *graph.Node {
-	heads := ops.Dim(att, 1)
-	own := graph.InsertAxes(ops.Indicator(graph.Diagonal(att.Graph(), heads)), -1)
-	return graph.Reshape(graph.Mul(own, att), heads, -1)
+func reciprocalOrZero(x *graph.Node) *graph.Node     { return zeroAtZero(graph.Reciprocal, x) }
+func rootReciprocalOrZero(x *graph.Node) *graph.Node { return zeroAtZero(graph.Rsqrt, x) }
+
+// zeroAtZero returns f(x), but 0 with a finite gradient where x is 0.
+func zeroAtZero(f func(*graph.Node) *graph.Node, x *graph.Node) *graph.Node {
+	return graph.Mul(f(nonZero(x)), graph.OneMinus(ops.Indicator(graph.IsZero(x))))
 }

@@ -13,7 +13,7 @@ import (
 type Params struct {
 	pass   *engine.Pass
 	prefix string
-	noBias bool // Bias does nothing
+	batch  *batch // nil but in a training step of a model with a BatchNorm
 }
 
 // Init gives the range from which a weight of some shape is first drawn.
@@ -31,6 +31,11 @@ func Glorot(dims []int) (low, high float64) {
 
 // Zeros starts a weight at 0.
 func Zeros([]int) (low, high float64) { return 0, 0 }
+
+// Constant starts every number of a weight at value.
+func Constant(value float64) Init {
+	return func([]int) (low, high float64) { return value, value }
+}
 
 // FanIn is the range of torch.nn.Linear, for a layer with that many inputs.
 func FanIn(inputs int) Init {
@@ -64,19 +69,29 @@ func (p Params) spec(name string, init Init, dims []int) engine.WeightSpec {
 
 // Linear returns x Wᵀ, for the weight "name.weight" of shape [width, x.Width()].
 func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
+	return p.In(name).times(init, x, width)
+}
+
+// times returns x Wᵀ, for the weight "weight".
+func (p Params) times[R Rows[R]](init Init, x R, width int) R {
 	p.pass.NoteWidth(width)
-	spec := p.spec(name+".weight", init, []int{width, x.width})
-	if spec.OnInput = x.project != nil; spec.OnInput {
-		return x.project(p.pass.Weight(spec))
+	spec := p.spec("weight", init, []int{width, x.Width()})
+	if nodes, isNodes := any(x).(Nodes); isNodes && nodes.project != nil {
+		spec.OnInput = true
+		return any(nodes.project(p.pass.Weight(spec))).(R)
 	}
 	return x.Transform(width, p.pass.Weight(spec).Times)
 }
 
 // Bias adds the weight "name", of shape [x.Width()], to each row.
-func (p Params) Bias(name string, init Init, x Nodes) Nodes {
-	if p.noBias {
+func (p Params) Bias[R Rows[R]](name string, init Init, x R) R {
+	bias := p.Weight(name, init, x.Width())
+	return x.Transform(x.Width(), func(rows *graph.Node) *graph.Node { return graph.Add(rows, graph.InsertAxes(bias, 0)) })
+}
+
+func (p Params) biasUnless[R Rows[R]](without bool, name string, init Init, x R) R {
+	if without {
 		return x
 	}
-	bias := p.Weight(name, init, x.width)
-	return x.Map(func(rows *graph.Node) *graph.Node { return graph.Add(rows, graph.InsertAxes(bias, 0)) })
+	return p.Bias(name, init, x)
 }

@@ -3,10 +3,9 @@ package gnn
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
-	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+	"github.com/gnnprobe/gnnprobe/pkg/task"
 )
 
 // Prediction is a model's output for every node.
@@ -20,13 +19,7 @@ type Prediction struct {
 func (p *Prediction) Row(v int) []float32 { return p.Logits[v*p.Classes:][:p.Classes:p.Classes] }
 
 // Labels returns each node's most likely class.
-func (p *Prediction) Labels() []int {
-	labels := make([]int, len(p.Logits)/p.Classes)
-	for v := range labels {
-		labels[v] = slices.Index(p.Row(v), slices.Max(p.Row(v)))
-	}
-	return labels
-}
+func (p *Prediction) Labels() []int { return task.Predicted(p.Logits, p.Classes) }
 
 // Margin returns the class's logit less the largest of the others.
 func Margin(logits []float32, class int) float32 {
@@ -37,26 +30,6 @@ func Margin(logits []float32, class int) float32 {
 		}
 	}
 	return logits[class] - rival
-}
-
-// MCR returns the misclassification rate in percent, over those of the nodes
-// that have a true label in g. It is NaN if none has.
-func (p *Prediction) MCR(g *graphs.Graph, nodes []int) float64 {
-	return MCR(p.Labels(), g, nodes)
-}
-
-// MCR is Prediction.MCR for predicted classes from any source.
-func MCR(predicted []int, g *graphs.Graph, nodes []int) float64 {
-	var wrong, labelled float64
-	for _, v := range nodes {
-		if truth := g.Labels()[v]; truth != graphs.Unlabelled {
-			labelled++
-			if predicted[v] != truth {
-				wrong++
-			}
-		}
-	}
-	return 100 * wrong / labelled
 }
 
 // Labels says whose classes an explainer or an attacker works with.

@@ -103,7 +103,7 @@ func optionsFor(layers []foundLayer) Options {
 	o := Options{Kind: first.Kind, Depth: len(layers), Hidden: first.Width / cmp.Or(first.Heads, 1), Heads: first.Heads}
 	var convs, plain []Conv
 	for i, l := range layers {
-		convs, plain = append(convs, l.Conv), append(plain, Conv{Name: layerName(i), Kind: o.Kind, Width: first.Width, Heads: o.Heads})
+		convs, plain = append(convs, l.Conv), append(plain, Conv{Name: Stack{}.layerName(i), Kind: o.Kind, Width: first.Width, Heads: o.Heads})
 	}
 	plain[last].Width, plain[last].Heads = convs[last].Width, min(o.Heads, 1)
 	if slices.Equal(convs, plain) {

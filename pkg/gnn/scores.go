@@ -1,164 +1,41 @@
 package gnn
 
 import (
-	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/integrate"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+	"github.com/gnnprobe/gnnprobe/pkg/task"
 )
 
 // Scores says how well predicted classes fit the true labels of some nodes.
-// Errors are in percent. A score that those labels cannot give is NaN.
-type Scores struct {
-	// Nodes counts the nodes that have a true label.
-	Nodes int
-	// MCR is the share of them that are misclassified.
-	MCR float64
-	// Classes has each true class that occurs among them.
-	Classes []ClassScore
-	// BalancedError is the mean of the classes' errors, so that a rare class
-	// counts as much as a common one.
-	BalancedError float64
-	// AUC is for the logits of two classes: see [AUC].
-	AUC float64
-	// Majority names the most common true class, and MajorityMCR is the MCR of
-	// giving it to every node.
-	Majority    string
-	MajorityMCR float64
-	// OnlyClass names the class predicted for every node of the graph, or is
-	// empty if the predictions differ.
-	OnlyClass string
-}
+type Scores = task.Scores
 
 // ClassScore is the share of a true class's nodes that are misclassified.
-type ClassScore struct {
-	Name  string
-	Nodes int
-	Error float64
-}
+type ClassScore = task.ClassScore
 
 // Scores scores the prediction on those of the nodes that have a true label in g.
 func (p *Prediction) Scores(g *graphs.Graph, nodes []int) Scores {
-	s := Score(p.Labels(), g, nodes)
-	if p.Classes != 2 {
-		return s
-	}
-	var (
-		leads    []float64
-		isSecond []bool
-	)
-	for _, v := range nodes {
-		if truth := g.Labels()[v]; truth != graphs.Unlabelled {
-			leads = append(leads, float64(p.Row(v)[1])-float64(p.Row(v)[0]))
-			isSecond = append(isSecond, truth == 1)
-		}
-	}
-	s.AUC = AUC(leads, isSecond)
-	return s
+	return task.OfNodes(g).Score(p.Logits, p.Classes, nodes)
 }
 
 // Score is Prediction.Scores for every node's class from any source. It has no AUC.
 func Score(predicted []int, g *graphs.Graph, nodes []int) Scores {
-	s := Scores{MCR: MCR(predicted, g, nodes), AUC: math.NaN()}
-	members := make([][]int, len(g.Classes()))
-	for _, v := range nodes {
-		if truth := g.Labels()[v]; truth != graphs.Unlabelled {
-			members[truth] = append(members[truth], v)
-		}
-	}
-	most, summedErrors := 0, 0.0
-	for class, own := range members {
-		if len(own) == 0 {
-			continue
-		}
-		score := ClassScore{Name: g.ClassName(class), Nodes: len(own), Error: MCR(predicted, g, own)}
-		s.Classes = append(s.Classes, score)
-		s.Nodes += score.Nodes
-		summedErrors += score.Error
-		if score.Nodes > most {
-			most, s.Majority = score.Nodes, score.Name
-		}
-	}
-	s.BalancedError = summedErrors / float64(len(s.Classes))
-	s.MajorityMCR = 100 * float64(s.Nodes-most) / float64(s.Nodes)
-	if slices.Min(predicted) == slices.Max(predicted) {
-		s.OnlyClass = g.ClassName(predicted[0])
-	}
-	return s
+	return task.OfNodes(g).ScoreClasses(predicted, nodes)
+}
+
+// MCR returns the misclassification rate in percent, over those of the nodes
+// that have a true label in g. It is NaN if none has.
+func (p *Prediction) MCR(g *graphs.Graph, nodes []int) float64 { return MCR(p.Labels(), g, nodes) }
+
+// MCR is Prediction.MCR for predicted classes from any source.
+func MCR(predicted []int, g *graphs.Graph, nodes []int) float64 {
+	return task.OfNodes(g).MCR(predicted, nodes)
 }
 
 // Judged returns the nodes that a model on g is judged on: the test nodes, or
 // every node if there are none.
-func Judged(g *graphs.Graph) []int {
-	if test := g.Split().Test; len(test) > 0 {
-		return test
-	}
-	return g.Nodes()
-}
+func Judged(g *graphs.Graph) []int { return task.Judged(task.OfNodes(g)) }
 
 // MeanScores averages the scores of one or more models on the same nodes.
-func MeanScores(all []Scores) Scores {
-	mean := func(of func(Scores) float64) (sum float64) {
-		for _, s := range all {
-			sum += of(s)
-		}
-		return sum / float64(len(all))
-	}
-	m := all[0]
-	m.MCR = mean(func(s Scores) float64 { return s.MCR })
-	m.BalancedError = mean(func(s Scores) float64 { return s.BalancedError })
-	m.AUC = mean(func(s Scores) float64 { return s.AUC })
-	m.Classes = slices.Clone(m.Classes)
-	for i := range m.Classes {
-		m.Classes[i].Error = mean(func(s Scores) float64 { return s.Classes[i].Error })
-	}
-	if slices.ContainsFunc(all, func(s Scores) bool { return s.OnlyClass != m.OnlyClass }) {
-		m.OnlyClass = ""
-	}
-	return m
-}
+func MeanScores(all []Scores) Scores { return task.MeanScores(all) }
 
-// MajorityBalancedError returns the balanced error of giving every node the majority's class.
-func (s Scores) MajorityBalancedError() float64 {
-	return 100 * float64(len(s.Classes)-1) / float64(len(s.Classes))
-}
-
-// Verdict returns a sentence if the model is no better than always answering
-// the majority's class, and otherwise nothing. No attack can do such a model
-// much harm, so it would pass as robust.
-//
-// To be better, a model must cut the majority's MCR or its balanced error by a
-// twentieth. Either will do, since finding a rare class often costs MCR.
-func (s Scores) Verdict() string {
-	const mostLeft = 0.95
-	if s.Nodes == 0 && s.OnlyClass != "" {
-		return fmt.Sprintf("The model tells no nodes apart: it gives every one the class %q.", s.OnlyClass)
-	}
-	better := s.MCR < mostLeft*s.MajorityMCR || s.BalancedError < mostLeft*s.MajorityBalancedError()
-	severalClasses := len(s.Classes) > 1 // on nodes of one class, the majority is never wrong
-	if better || !severalClasses && s.OnlyClass == "" {
-		return ""
-	}
-	reason := fmt.Sprintf("its MCR is %.1f%% against %.1f%%, and its balanced error %.1f%% against %.1f%%",
-		s.MCR, s.MajorityMCR, s.BalancedError, s.MajorityBalancedError())
-	if s.OnlyClass != "" {
-		reason = fmt.Sprintf("it predicts one class, %q, for every node", s.OnlyClass)
-	}
-	return fmt.Sprintf("The model is no better than always answering the majority class, %q: %s.", s.Majority, reason)
-}
-
-// AUC returns the area under the ROC curve, from 0 to 1: the chance that a
-// positive item has a higher value than a negative one, where a tie counts half.
-// It is NaN unless there are both kinds. It reorders its arguments.
-func AUC(values []float64, positive []bool) float64 {
-	if !slices.Contains(positive, true) || !slices.Contains(positive, false) {
-		return math.NaN()
-	}
-	stat.SortWeightedLabeled(values, positive, nil)
-	truePositives, falsePositives, _ := stat.ROC(nil, values, positive, nil)
-	return integrate.Trapezoidal(falsePositives, truePositives)
-}
+// AUC is [task.AUC], the area under the ROC curve.
+func AUC(values []float64, positive []bool) float64 { return task.AUC(values, positive) }

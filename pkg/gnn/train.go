@@ -10,6 +10,7 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
+	"github.com/gnnprobe/gnnprobe/pkg/task"
 )
 
 // Training fits a model with full-batch Adam, and keeps the weights of the
@@ -78,13 +79,14 @@ type Choices struct {
 }
 
 // Fit trains the architecture on g's training nodes. An epoch costs what the
-// receptive fields of the training and validation nodes cost, not the graph.
+// receptive fields of the training and validation nodes cost, not the graph,
+// unless a BatchNorm needs every node.
 func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
 	tr = tr.on(g)
-	if err := tr.check(g); err != nil {
+	if err := tr.check(task.OfNodes(g)); err != nil {
 		return nil, History{}, err
 	}
-	best, err := chooser{a, g, job}.choose(ctx, tr)
+	best, err := chooser{architecture: a, graph: g, task: task.OfNodes(g), job: job}.choose(ctx, tr)
 	return best.model, best.history, err
 }
 
@@ -100,7 +102,7 @@ func (tr Training) Refit(ctx context.Context, start *Model, g *graphs.Graph, job
 	}
 	tr = tr.on(g)
 	tr.FeatureUnits = new(false)
-	if err := tr.check(g); err != nil {
+	if err := tr.check(task.OfNodes(g)); err != nil {
 		return nil, History{}, err
 	}
 	result, err := tr.fit(ctx, start, g, math.Inf(1), job)
@@ -123,23 +125,27 @@ func (tr Training) Classify(ctx context.Context, a Architecture, g *graphs.Graph
 	if err != nil {
 		return nil, err
 	}
-	return model.classify(g, job)
+	prediction, err := model.predict(g, job)
+	if err != nil {
+		return nil, err
+	}
+	return prediction.Labels(), nil
 }
 
-func (m *Model) classify(g *graphs.Graph, job device.Job) ([]int, error) {
+func (m *Model) predict(g *graphs.Graph, job device.Job) (*Prediction, error) {
 	b, err := m.On(g)
 	if err != nil {
 		return nil, err
 	}
-	return b.Labels(PredictedLabels, job)
+	return b.Predict(job)
 }
 
-func (tr Training) check(g *graphs.Graph) error {
+func (tr Training) check(t task.Task) error {
 	if tr.Epochs < 0 || !(tr.Rate > 0) || !(*tr.WeightDecay >= 0) {
 		return fmt.Errorf("gnn: training needs positive epochs and rate, and a weight decay of at least 0, not %d, %v and %v",
 			tr.Epochs, tr.Rate, *tr.WeightDecay)
 	}
-	train, labels := g.Split().Train, g.Labels()
+	train, labels := t.Split().Train, t.Labels()
 	if !slices.ContainsFunc(train, func(v int) bool { return labels[v] != labels[train[0]] }) {
 		return errors.New("gnn: training needs labelled training nodes of at least two classes")
 	}

@@ -1,0 +1,95 @@
+package gnn
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+const defaultNormEps = 1e-5
+
+// BatchNorm is torch's BatchNorm1d. For each column:
+//
+//	h = bias + weight (x - mean) / sqrt(variance + Eps)
+//
+// Training takes the mean and the variance over all the graph's nodes, and keeps
+// their running averages in "running_mean" and "running_var". Everything else
+// uses those, and so treats each row on its own.
+type BatchNorm struct {
+	// Eps defaults to 1e-5.
+	Eps float64
+	// Momentum is an epoch's share of the running averages. The default is 0.1.
+	Momentum float64
+	// NoAffine leaves out the weight and the bias.
+	NoAffine bool
+}
+
+// The names of a BatchNorm's buffers.
+const runningMean, runningVariance = "running_mean", "running_var"
+
+// Apply returns rows as wide as those of x. On edges it cannot be trained.
+func (l BatchNorm) Apply[R Rows[R]](p Params, x R) R {
+	if _, onEdges := any(x).(Edges); onEdges && p.batch != nil {
+		panic(errors.New("gnn: a batch norm on edges cannot be trained: use a LayerNorm there"))
+	}
+	storedMean := p.Buffer(runningMean, Zeros, x.Width())
+	storedVariance := p.Buffer(runningVariance, Constant(1), x.Width())
+	h := x.Transform(x.Width(), func(rows *graph.Node) *graph.Node {
+		mean, variance := storedMean, storedVariance // [width]
+		if b := p.batch; b != nil {
+			mean, variance = b.moments(rows)
+			momentum := cmp.Or(l.Momentum, 0.1)
+			b.average(p.prefix+runningMean, storedMean, mean, momentum)
+			b.average(p.prefix+runningVariance, storedVariance, b.unbiased(variance), momentum)
+		}
+		return standardised(rows, graph.InsertAxes(mean, 0), graph.InsertAxes(variance, 0), l.Eps)
+	})
+	if l.NoAffine {
+		return h
+	}
+	return p.Bias("bias", Zeros, p.gain(h))
+}
+
+// LayerNorm is torch's, and PyG's with mode="node". It has BatchNorm's formula,
+// with the mean and the variance of each row.
+type LayerNorm struct {
+	// Eps defaults to 1e-5.
+	Eps float64
+	// NoAffine leaves out the weight and the bias.
+	NoAffine bool
+	NoBias   bool
+}
+
+// Apply returns rows as wide as those of x.
+func (l LayerNorm) Apply[R Rows[R]](p Params, x R) R {
+	h := x.Transform(x.Width(), func(rows *graph.Node) *graph.Node {
+		mean := graph.ReduceAndKeep(rows, graph.ReduceMean, 1) // [rows, 1]
+		variance := graph.ReduceAndKeep(graph.Square(graph.Sub(rows, mean)), graph.ReduceMean, 1)
+		return standardised(rows, mean, variance, l.Eps)
+	})
+	if l.NoAffine {
+		return h
+	}
+	return p.biasUnless(l.NoBias, "bias", Zeros, p.gain(h))
+}
+
+func standardised(rows, mean, variance *graph.Node, eps float64) *graph.Node {
+	return graph.Mul(graph.Sub(rows, mean), graph.Rsqrt(graph.AddScalar(variance, cmp.Or(eps, defaultNormEps))))
+}
+
+// gain multiplies each row by "weight", of shape [x.Width()].
+func (p Params) gain[R Rows[R]](x R) R {
+	weight := graph.InsertAxes(p.Weight("weight", Constant(1), x.Width()), 0)
+	return x.Transform(x.Width(), func(rows *graph.Node) *graph.Node { return graph.Mul(rows, weight) })
+}
+
+// UnitLength divides each row by its Euclidean length, or by 1e-12 if that is
+// more, as torch.nn.functional.normalize does.
+func UnitLength(x Nodes) Nodes {
+	const shortest = 1e-12
+	return x.Map(func(rows *graph.Node) *graph.Node {
+		squares := graph.ReduceAndKeep(graph.Square(rows), graph.ReduceSum, 1)
+		return graph.Div(rows, graph.Sqrt(graph.MaxScalar(squares, shortest*shortest)))
+	})
+}

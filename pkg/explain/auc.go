@@ -23,7 +23,8 @@ type AUC struct {
 }
 
 // MotifAUC judges the masks of the nodes that are in a motif, given as its links.
-// An edge that a mask leaves out has the weight 0.
+// On a directed graph these have their directions. An edge that a mask leaves out
+// has the weight 0.
 func MotifAUC(model *gnn.Binding, masks *Masks, motifs [][]graphs.Link) (AUC, error) {
 	if err := checkMasks(model, masks); err != nil {
 		return AUC{}, err
@@ -42,14 +43,11 @@ func MotifAUC(model *gnn.Binding, masks *Masks, motifs [][]graphs.Link) (AUC, er
 		if motif == nil {
 			continue
 		}
-		own, weights := ranked{}, map[gnn.Edge]float32{}
-		for _, e := range mask.Edges {
-			weights[e.ends()] = e.Weight
-		}
+		own, weights := ranked{}, mask.weights()
 		for _, end := range r.ends(mask.Node) {
-			for _, source := range r.graph.Neighbours(end) {
-				own.weights = append(own.weights, float64(weights[gnn.Edge{Source: source, Target: end}]))
-				own.right = append(own.right, motif[graphs.Link{U: source, V: end}.Ordered()])
+			for _, e := range r.graph.EdgesInto(end) {
+				own.weights = append(own.weights, float64(weights[e]))
+				own.right = append(own.right, motif[r.graph.Link(e.Source, e.Target)])
 			}
 		}
 		if own.mixed() {
@@ -58,7 +56,8 @@ func MotifAUC(model *gnn.Binding, masks *Masks, motifs [][]graphs.Link) (AUC, er
 		all.weights, all.right = append(all.weights, own.weights...), append(all.right, own.right...)
 	}
 	if !all.mixed() {
-		return AUC{}, errors.New("explain: an AUC needs masks of nodes in the motifs, with edges both in and outside them in reach")
+		return AUC{}, errors.New("explain: an AUC needs masks of nodes in the motifs, " +
+			"with edges both in and outside them in reach")
 	}
 	return AUC{all.area(), stat.Mean(areas, nil)}, nil
 }
@@ -69,7 +68,7 @@ func motifsByNode(g *graphs.Graph, motifs [][]graphs.Link) ([]map[graphs.Link]bo
 	for i, motif := range motifs {
 		links := map[graphs.Link]bool{}
 		for _, l := range motif {
-			if l = l.Ordered(); l.U < 0 || l.V >= g.NumNodes() || !g.Linked(l.U, l.V) {
+			if l = g.Link(l.U, l.V); l.V < 0 || l.V >= g.NumNodes() || !g.Linked(l.U, l.V) {
 				return nil, fmt.Errorf("explain: motif %d has the link %d-%d, which the graph lacks", i, l.U, l.V)
 			}
 			links[l] = true

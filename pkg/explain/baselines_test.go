@@ -88,7 +88,7 @@ func patterned(classes []int, features gnn.FeatureMask) *Masks {
 	for v, class := range classes {
 		mask := Mask{Node: v, Class: class}
 		for i, e := range edges {
-			mask.Edges = append(mask.Edges, Edge{int32(e.Source), int32(e.Target), pattern(v, i)})
+			mask.Edges = append(mask.Edges, NewEdge(e, pattern(v, i)))
 		}
 		mask.Edges = heaviest(mask.Edges, 0)
 		for i := range map[gnn.FeatureMask]int{gnn.PerNode: len(classes), gnn.PerFeature: width, gnn.PerEntry: len(classes) * width}[features] {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // checkMasks refuses masks that are not of this model's graph, or that break
@@ -40,8 +41,8 @@ func (m Mask) problem(model *gnn.Binding) string {
 	}
 	for _, e := range m.Edges {
 		switch {
-		case e.Target < 0 || int(e.Target) >= g.NumNodes() || !g.Linked(int(e.Target), int(e.Source)):
-			return fmt.Sprintf("has the edge %d to %d, which the graph lacks", e.Source, e.Target)
+		case e.Target < 0 || int(e.Target) >= g.NumNodes() || g.EdgeID(e.InGraph()) == graphs.Absent:
+			return fmt.Sprintf("has %s, which the graph lacks", e.name())
 		case !(e.Weight >= 0 && e.Weight <= 1):
 			return fmt.Sprintf("has the weight %v, which is not between 0 and 1", e.Weight)
 		case e.Weight > previous:
@@ -49,7 +50,29 @@ func (m Mask) problem(model *gnn.Binding) string {
 		}
 		previous = e.Weight
 	}
+	if g.HasRepeats() || g.NumSelfLoops() > 0 {
+		return m.uncountedRepeat()
+	}
 	return ""
+}
+
+// uncountedRepeat catches an explainer that leaves Copy at 0 on repeated edges.
+func (m Mask) uncountedRepeat() (problem string) {
+	seen := make(map[graphs.Edge]bool, len(m.Edges))
+	for _, e := range m.Edges {
+		if seen[e.InGraph()] {
+			return fmt.Sprintf("has %s twice: tell repeated edges apart by Edge.Copy", e.name())
+		}
+		seen[e.InGraph()] = true
+	}
+	return ""
+}
+
+func (e Edge) name() string {
+	if e.Copy != 0 {
+		return fmt.Sprintf("copy %d of the edge %d to %d", e.Copy, e.Source, e.Target)
+	}
+	return fmt.Sprintf("the edge %d to %d", e.Source, e.Target)
 }
 
 // explained returns the masks' nodes.

@@ -17,11 +17,14 @@ const DefaultMemory = 2 << 30
 type collection struct {
 	*Masks
 	targets []int
-	place   map[int]int
+	place   map[int]int // of each target in Nodes
 }
 
 func collect(method string, model *gnn.Binding, targets []int, topK, memory int, job device.Job) (*collection, error) {
 	g := model.Graph()
+	if model.Model().Hops() == 0 {
+		return nil, gnn.ErrIgnoresMask
+	}
 	if topK < 0 {
 		return nil, fmt.Errorf("explain: cannot keep the top %d edges", topK)
 	}
@@ -34,7 +37,11 @@ func collect(method string, model *gnn.Binding, targets []int, topK, memory int,
 	if err := checkResultSize(model, targets, topK, max(memory, DefaultMemory)); err != nil {
 		return nil, err
 	}
-	c := &collection{&Masks{Nodes: make([]Mask, len(targets)), Method: method, Backend: job.On().String()}, targets, make(map[int]int, len(targets))}
+	c := &collection{
+		Masks:   &Masks{Nodes: make([]Mask, len(targets)), Method: method, Backend: job.On().String()},
+		targets: targets,
+		place:   make(map[int]int, len(targets)),
+	}
 	for i, v := range targets {
 		c.place[v] = i
 	}
@@ -45,7 +52,7 @@ func collect(method string, model *gnn.Binding, targets []int, topK, memory int,
 // their size is the square of its degree.
 func checkResultSize(model *gnn.Binding, targets []int, topK, memory int) error {
 	const edgeBytes = int(unsafe.Sizeof(Edge{}))
-	most := cmp.Or(topK, 2*model.Graph().NumLinks())
+	most := cmp.Or(topK, model.Graph().NumEdges())
 	if min(most, memory) <= memory/edgeBytes/max(len(targets), 1) {
 		return nil
 	}
@@ -55,7 +62,8 @@ func checkResultSize(model *gnn.Binding, targets []int, topK, memory int) error 
 		edges += stride * min(r.size(targets[i]), most)
 	}
 	if edges*edgeBytes > memory {
-		return fmt.Errorf("explain: the masks of %d nodes would hold about %d edges in %d MB, over the memory budget of %d MB: keep each node's top edges only, or explain fewer nodes at a time",
+		return fmt.Errorf("explain: the masks of %d nodes would hold about %d edges in %d MB, "+
+			"over the memory budget of %d MB: keep each node's top edges only, or explain fewer nodes at a time",
 			len(targets), edges, edges*edgeBytes>>20, memory>>20)
 	}
 	return nil
@@ -70,7 +78,7 @@ func heaviest(edges []Edge, k int) []Edge {
 		if a.Weight != b.Weight {
 			return cmp.Compare(b.Weight, a.Weight)
 		}
-		return int(cmp.Or(a.Target-b.Target, a.Source-b.Source))
+		return int(cmp.Or(a.Target-b.Target, a.Source-b.Source, a.Copy-b.Copy))
 	}
 	const fewEnoughToSelect = 8
 	if k == 0 || k > fewEnoughToSelect || k >= len(edges) {

@@ -71,9 +71,6 @@ type direct struct {
 }
 
 func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	if model.Model().Hops() == 0 {
-		return nil, gnn.ErrIgnoresMask
-	}
 	result, err := collect(d.method, model, targets, d.topK, DefaultMemory, job)
 	if err != nil {
 		return nil, err
@@ -93,9 +90,9 @@ func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, 
 			weight := d.weigher(v)
 			edges = edges[:0]
 			for _, end := range r.ends(v) {
-				for rank, source := range r.graph.Neighbours(end) {
+				for rank, e := range r.graph.EdgesInto(end) {
 					if w := weight(end, rank); w > 0 {
-						edges = append(edges, Edge{int32(source), int32(end), w})
+						edges = append(edges, NewEdge(e, w))
 					}
 				}
 			}

@@ -34,9 +34,9 @@ func ExampleGNNExplainer() {
 
 func ExampleMasks_WriteCSV() {
 	g, _ := graphs.New(graphs.Data{Nodes: 2, IDs: []string{"Ada", "Bo, Jr."}})
-	masks := explain.Masks{Nodes: []explain.Mask{{Node: 0, Edges: []explain.Edge{{1, 0, 0.75}, {0, 1, 0.25}}}}}
+	masks := explain.Masks{Nodes: []explain.Mask{{Node: 0, Edges: []explain.Edge{{Source: 1, Weight: 0.75}, {Target: 1, Weight: 0.25}}}}}
 	_ = masks.WriteCSV(os.Stdout, g)
-	fmt.Println(masks.Nodes[0].Links(), masks.Above(0.25).NumWeights(), masks.Top(1).Important())
+	fmt.Println(masks.Nodes[0].Links(g), masks.Above(0.25).NumWeights(), masks.Top(1).Important())
 	// Output:
 	// node,source,target,weight
 	// Ada,"Bo, Jr.",Ada,0.75

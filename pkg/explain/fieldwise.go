@@ -118,7 +118,7 @@ func (f fieldwise) read(result *collection, g *graphs.Graph, targets []int, wher
 		mask := Mask{Node: v, Class: int(out[0][i])}
 		edges = edges[:0]
 		finite := eachWeight(where.Edges(i), out[1], f.relative, func(e gnn.Edge, w float32) {
-			edges = append(edges, Edge{int32(e.Source), int32(e.Target), w})
+			edges = append(edges, NewEdge(e, w))
 		}) && eachWeight(where.Cells(i), out[len(out)-1], f.relative, func(cell field.Cell, w float32) {
 			mask.Features = append(mask.Features, Feature{int32(cell.Node), int32(cell.Feature), w})
 		})

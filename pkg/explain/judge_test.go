@@ -36,13 +36,17 @@ func ExampleFidelityCurve() {
 // path is 0-1-2-3. The edges that reach node 0 are 1 to 0, 0 to 1 and 2 to 1.
 func path() *gnn.Binding { return fx.Tiny(gnn.GCN{}, []int{0, 1, 2, 0}, 0, 1, 1, 2, 2, 3) }
 
+func edge(source, target int, weight float32) explain.Edge {
+	return explain.NewEdge(graphs.Edge{Source: source, Target: target}, weight)
+}
+
 func ofNode0(edges ...explain.Edge) *explain.Masks {
 	return &explain.Masks{Nodes: []explain.Mask{{Edges: edges}}}
 }
 
 func TestStabilityIsTheOverlapOfTheKeptEdges(t *testing.T) {
-	a := ofNode0(explain.Edge{1, 0, 0.9}, explain.Edge{0, 1, 0.5}, explain.Edge{2, 1, 0.1})
-	b := ofNode0(explain.Edge{1, 2, 1}, explain.Edge{2, 1, 0.9}, explain.Edge{1, 0, 0.5}) // its first edge cannot reach the node
+	a := ofNode0(edge(1, 0, 0.9), edge(0, 1, 0.5), edge(2, 1, 0.1))
+	b := ofNode0(edge(1, 2, 1), edge(2, 1, 0.9), edge(1, 0, 0.5)) // its first edge cannot reach the node
 	for sparsity, want := range map[float64]float64{0: (1 + 2.0/3 + 2.0/3) / 3, 0.4: (1 + 1.0/3 + 1.0/3) / 3, 0.7: 1.0 / 3} {
 		fx.Near(t, fmt.Sprint("at ", sparsity), []float64{fx.Must(explain.Stability(path(), sparsity, a, a, b))}, []float64{want}, 1e-12)
 	}
@@ -60,7 +64,7 @@ func TestACurveWithoutAnAreaSaysSo(t *testing.T) {
 }
 
 func TestMetricsRefuseBadInput(t *testing.T) {
-	model, good, motifs := path(), ofNode0(explain.Edge{1, 0, 1}), [][]graphs.Link{{{U: 0, V: 1}}}
+	model, good, motifs := path(), ofNode0(edge(1, 0, 1)), [][]graphs.Link{{{U: 0, V: 1}}}
 	failure := func(_ any, err error) error { return err }
 	curve := func(masks *explain.Masks, sparsities ...float64) error {
 		return failure(explain.FidelityCurve(t.Context(), model, masks, sparsities, device.Job{}))
@@ -70,10 +74,10 @@ func TestMetricsRefuseBadInput(t *testing.T) {
 		"no node 4":            {Nodes: []explain.Mask{{Node: 4}}},
 		"listed twice":         {Nodes: []explain.Mask{{}, {}}},
 		"class 3":              {Nodes: []explain.Mask{{Class: 3}}},
-		"edge 2 to 0":          ofNode0(explain.Edge{2, 0, 1}),
-		"edge 0 to 9":          ofNode0(explain.Edge{0, 9, 1}),
-		"weight NaN":           ofNode0(explain.Edge{1, 0, float32(math.NaN())}),
-		"heaviest edges first": ofNode0(explain.Edge{1, 0, 0.1}, explain.Edge{0, 1, 0.2}),
+		"edge 2 to 0":          ofNode0(edge(2, 0, 1)),
+		"edge 0 to 9":          ofNode0(edge(0, 9, 1)),
+		"weight NaN":           ofNode0(edge(1, 0, float32(math.NaN()))),
+		"heaviest edges first": ofNode0(edge(1, 0, 0.1), edge(0, 1, 0.2)),
 	} {
 		fx.Fails(t, curve(masks, 0.5), cause)
 		fx.Fails(t, failure(explain.SoftFidelity(t.Context(), model, masks, device.Job{})), cause)

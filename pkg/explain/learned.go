@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/internal/layout/field"
@@ -31,11 +30,6 @@ type Learned struct {
 	// Memory is as in GNNExplainer, and covers the nodes learned from too.
 	Memory int
 }
-
-const (
-	learnedWidth  = 32
-	learnedRounds = 2
-)
 
 func (Learned) String() string { return "Learned" }
 
@@ -63,24 +57,24 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 	if err != nil {
 		return nil, err
 	}
-	clues, err := gatherClues(model, job)
+	seen, err := marginsOf(model, job)
 	if err != nil {
 		return nil, err
 	}
-	network, err := e.train(ctx, clues, job)
+	network, err := e.train(ctx, seen, job)
 	if err != nil {
 		return nil, err
 	}
 	pieces := cutUp(slices.Concat(chunks...), newReach(model).size) // the network needs more for an edge than a mask does
 	err = job.Quiet().Each(ctx, len(pieces), func(c int) error {
-		f := clues.fields(pieces[c].nodes)
+		f := seen.fields(pieces[c].nodes)
 		out, err := job.On().Eval(func(t *device.Trace) []*graph.Node { return []*graph.Node{f.logits(t, feed(t, network))} })
 		if err != nil {
 			return err
 		}
 		for i, v := range pieces[c].nodes {
 			from, to := f.starts[i], f.starts[i+1]
-			result.put(Mask{Node: v, Class: clues.classes[v], Edges: rankByLogit(f.edges[from:to], out[0][from:to], e.TopK)})
+			result.put(Mask{Node: v, Class: seen.classes[v], Edges: rankByLogit(f.edges[from:to], out[0][from:to], e.TopK)})
 		}
 		return nil
 	})
@@ -90,37 +84,38 @@ func (e Learned) Explain(ctx context.Context, model *gnn.Binding, targets []int,
 	return result.Masks, nil
 }
 
-func (e Learned) train(ctx context.Context, c clues, job device.Job) ([]gnn.Tensor, error) {
-	taught := append([]int{}, e.Taught(c.model.Graph(), job.Seed)...) // nil would mean every node
-	size := newReach(c.model).size
+func (e Learned) train(ctx context.Context, seen margins, job device.Job) ([]gnn.Tensor, error) {
+	taught := append([]int{}, e.Taught(seen.model.Graph(), job.Seed)...) // nil would mean every node
+	size := newReach(seen.model).size
 	if err := checkSample(taught, size, e.Memory); err != nil {
 		return nil, err
 	}
-	masks, err := GNNExplainer{Memory: e.Memory}.Explain(ctx, c.model, taught, job.Quiet())
+	masks, err := GNNExplainer{Memory: e.Memory}.Explain(ctx, seen.model, taught, job.Quiet())
 	if err != nil {
 		return nil, err
 	}
-	labels := map[[3]int32]float32{}
+	lessons := map[int]Mask{}
 	for _, mask := range masks.Nodes {
-		for _, edge := range mask.Edges {
-			labels[[3]int32{int32(mask.Node), edge.Source, edge.Target}] = edge.Weight
-		}
+		lessons[mask.Node] = mask
 	}
 	random := seeded.Rand(job.Seed, "learned")
-	start := []*tensors.Tensor{drawWeights(random, cluesPerEdge, cluesPerEdge, learnedWidth), drawWeights(random, learnedWidth, learnedWidth, 1)}
-	for range 4 * learnedRounds {
-		start = append(start, drawWeights(random, 2*learnedWidth, learnedWidth, learnedWidth))
-	}
 	return fitting{
-		start: start, batches: slices.Collect(slices.Chunk(taught, 16)), epochs: e.Epochs, rate: 0.005, schedule: func(int) float64 { return 0 },
-		size: size,
+		start:    seen.drawNetwork(random),
+		batches:  slices.Collect(slices.Chunk(taught, 16)),
+		epochs:   e.Epochs,
+		rate:     0.005,
+		schedule: func(int) float64 { return 0 },
+		size:     size,
 		loss: func(t *device.Trace, p piece, network []*graph.Node, _, _ *graph.Node) *graph.Node {
-			f := c.fields(p.nodes)
+			f := seen.fields(p.nodes)
 			logits := f.logits(t, network)
+			// A field's loss is the mean over its edges.
 			want, share := make([]float32, ops.Dim(logits, 0)), make([]float32, ops.Dim(logits, 0))
-			for i, edge := range f.edges {
-				field := f.field[i]
-				want[i], share[i] = labels[[3]int32{int32(p.nodes[field]), edge.Source, edge.Target}], 1/float32(f.starts[field+1]-f.starts[field])
+			for i, v := range p.nodes {
+				weights, from, to := lessons[v].weights(), f.starts[i], f.starts[i+1]
+				for k := from; k < to; k++ {
+					want[k], share[k] = weights[f.edges[k].InGraph()], 1/float32(to-from)
+				}
 			}
 			crossEntropy := graph.Sub(graph.Softplus(logits), graph.Mul(logits, t.Floats(want, len(want), 1)))
 			return graph.ReduceAllSum(graph.Mul(crossEntropy, t.Floats(share, len(share), 1)))

@@ -28,6 +28,18 @@ type Explainer interface {
 type Edge struct {
 	Source, Target int32
 	Weight         float32
+	// Copy tells repeated edges apart, as in graphs.Edge. Each has a weight of its own.
+	Copy int32
+}
+
+// NewEdge gives one of a graph's edges a weight.
+func NewEdge(e graphs.Edge, weight float32) Edge {
+	return Edge{Source: int32(e.Source), Target: int32(e.Target), Weight: weight, Copy: int32(e.Copy)}
+}
+
+// InGraph returns the edge as its graph knows it, such as for Graph.EdgeID.
+func (e Edge) InGraph() graphs.Edge {
+	return graphs.Edge{Source: int(e.Source), Target: int(e.Target), Copy: int(e.Copy)}
 }
 
 // Feature is a part of the feature matrix and its importance, between 0 and 1.
@@ -112,25 +124,37 @@ func (m *Masks) NumWeights() (n int) {
 	return n
 }
 
-// Links merges the two directions of each link, by the larger of their weights.
-func (m Mask) Links() map[graphs.Link]float32 {
+// Links gives each of g's links in the mask the largest weight of its edges: its
+// repeats, and both directions unless g is directed. A self-loop is no link.
+func (m Mask) Links(g *graphs.Graph) map[graphs.Link]float32 {
 	links := map[graphs.Link]float32{}
 	for _, e := range m.Edges {
-		l := graphs.Link{U: int(e.Source), V: int(e.Target)}.Ordered()
-		links[l] = max(links[l], e.Weight)
+		if l := g.Link(int(e.Source), int(e.Target)); l.U != l.V {
+			links[l] = max(links[l], e.Weight)
+		}
 	}
 	return links
 }
 
-// WriteCSV writes the rows node,source,target,weight in g's own ids. One that
-// a spreadsheet would run as a formula gets an apostrophe.
+func (m Mask) weights() map[graphs.Edge]float32 {
+	weights := make(map[graphs.Edge]float32, len(m.Edges))
+	for _, e := range m.Edges {
+		weights[e.InGraph()] = e.Weight
+	}
+	return weights
+}
+
+// WriteCSV writes the rows node,source,target,weight in g's own ids. An id that
+// a spreadsheet would run as a formula gets an apostrophe. A repeated edge has a
+// row for each copy.
 func (m *Masks) WriteCSV(w io.Writer, g *graphs.Graph) error {
 	out := csv.NewWriter(w)
 	id := func(v int) string { return table.Guard(g.ID(v)) }
 	_ = out.Write([]string{"node", "source", "target", "weight"}) // a failed write surfaces in Error
 	for _, mask := range m.Nodes {
 		for _, e := range mask.Edges {
-			_ = out.Write([]string{id(mask.Node), id(int(e.Source)), id(int(e.Target)), strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)})
+			weight := strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)
+			_ = out.Write([]string{id(mask.Node), id(int(e.Source)), id(int(e.Target)), weight})
 		}
 	}
 	out.Flush()

@@ -105,9 +105,9 @@ type scorer struct {
 // induced appends the edges among the nodes within the model's reach of v.
 func (s scorer) induced(edges []Edge, walker *graphs.Walker, v int) []Edge {
 	for _, target := range walker.Within(v, s.model.Model().Hops()) {
-		for _, source := range s.model.Graph().Neighbours(target) {
-			if walker.Reached(source) {
-				edges = append(edges, Edge{Source: int32(source), Target: int32(target)})
+		for _, e := range s.model.Graph().EdgesInto(target) {
+			if walker.Reached(e.Source) {
+				edges = append(edges, NewEdge(e, 0))
 			}
 		}
 	}

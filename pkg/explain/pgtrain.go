@@ -69,7 +69,7 @@ func (e PGExplainer) loss(t *device.Trace, s scorer, nodes []int, network []*gra
 		slotOf, inField := fields.SlotsOf(i), r.field(v)
 		for _, edge := range edges {
 			if inField(edge) {
-				rowOfSlot[slotOf(edge.ends())] = int32(len(share))
+				rowOfSlot[slotOf(edge.InGraph())] = int32(len(share))
 			}
 			seen, share = append(seen, edge.Source, edge.Target, int32(v)), append(share, 1/float32(len(edges)))
 		}

@@ -51,5 +51,3 @@ func (r ranking) kept(sparsity float64) []Edge {
 	const slack = 1e-9 // 0.29 x 100 is just under 29
 	return r.edges[:min(len(r.edges), r.fieldSize-int(sparsity*float64(r.fieldSize)+slack))]
 }
-
-func (e Edge) ends() gnn.Edge { return gnn.Edge{Source: int(e.Source), Target: int(e.Target)} }

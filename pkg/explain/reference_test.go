@@ -99,7 +99,7 @@ func TestGNNExplainerMatchesPyGOnCora(t *testing.T) {
 				want[int(number(0))] = &Mask{}
 			}
 			mask := want[int(number(0))]
-			mask.Edges = append(mask.Edges, Edge{int32(number(1)), int32(number(2)), float32(number(3))})
+			mask.Edges = append(mask.Edges, Edge{Source: int32(number(1)), Target: int32(number(2)), Weight: float32(number(3))})
 		}
 		fx.OnBackends(t, func(t *testing.T, job device.Job) {
 			var targets []int // every node, except where that is slow

@@ -34,12 +34,12 @@ func Stability(model *gnn.Binding, sparsity float64, runs ...*Masks) (float64, e
 			kept[a] = r.rank(run.Nodes[i]).kept(sparsity)
 			inA := make(map[gnn.Edge]bool, len(kept[a]))
 			for _, e := range kept[a] {
-				inA[e.ends()] = true
+				inA[e.InGraph()] = true
 			}
 			for _, other := range kept[:a] {
 				shared := 0
 				for _, e := range other {
-					if inA[e.ends()] {
+					if inA[e.InGraph()] {
 						shared++
 					}
 				}

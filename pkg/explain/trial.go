@@ -90,7 +90,7 @@ func (t trial) count(trace *device.Trace, targets []int, maskOf map[int]*Mask) [
 func (t trial) placeEdges(levels []float32, slotOf func(gnn.Edge) int, r ranking) {
 	if t.sparsities == nil {
 		for _, e := range r.edges {
-			levels[slotOf(e.ends())] = e.Weight
+			levels[slotOf(e.InGraph())] = e.Weight
 		}
 		return
 	}
@@ -98,7 +98,7 @@ func (t trial) placeEdges(levels []float32, slotOf func(gnn.Edge) int, r ranking
 	for cut, sparsity := range slices.Backward(t.sparsities) {
 		kept := r.kept(sparsity)
 		for _, e := range kept[placed:] {
-			levels[slotOf(e.ends())] = float32(cut + 1)
+			levels[slotOf(e.InGraph())] = float32(cut + 1)
 		}
 		placed = len(kept)
 	}

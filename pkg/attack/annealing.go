@@ -20,6 +20,7 @@ import (
 type annealing struct {
 	Scene
 	guide
+	graph  *graphs.Graph
 	job    device.Job
 	random *rand.Rand
 	budget int
@@ -54,8 +55,11 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	}
 	allowance := s.Allowance()
 	a := &annealing{
-		Scene: s, guide: guide, job: job.Quiet(), random: seeded.Rand(job.Seed, "search"), budget: budget, space: allowance.pairs(),
-		flips: flipSet{place: map[graphs.Link]int{}, allowance: allowance}, worth: make([]float32, n), busy: make([]int, n),
+		Scene: s, guide: guide, graph: s.Model.Graph(),
+		job: job.Quiet(), random: seeded.Rand(job.Seed, "search"),
+		budget: budget, space: allowance.pairs(),
+		flips: flipSet{place: map[graphs.Link]int{}, allowance: allowance},
+		worth: make([]float32, n), busy: make([]int, n),
 	}
 	clean, err := s.Model.Predict(job)
 	if err != nil {

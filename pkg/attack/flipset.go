@@ -9,7 +9,7 @@ import (
 // flipSet is a set of pairs within the limits.
 type flipSet struct {
 	pairs     []graphs.Link
-	place     map[graphs.Link]int
+	place     map[graphs.Link]int // in pairs
 	allowance *Allowance
 }
 
@@ -18,13 +18,15 @@ func (f *flipSet) has(l graphs.Link) bool {
 	return found
 }
 
-// move returns the move, and whether it can be made. Those removed must be in the set.
+// move returns the move that takes some pairs out of the set and puts others in,
+// and whether the limits allow it. It leaves the set as it is.
 func (f *flipSet) move(removed, added []graphs.Link) (m move, allowed bool) {
 	f.count(removed, nil)
 	m.out = copy(m.pairs[:], removed)
 	m.all = m.out
 	for _, l := range added {
-		if l = l.Ordered(); !f.has(l) && !slices.Contains(m.toggled(), l) && f.allowance.Take(l) {
+		l = f.allowance.graph.Link(l.U, l.V)
+		if !f.has(l) && !slices.Contains(m.toggled(), l) && f.allowance.Take(l) {
 			m.pairs[m.all], m.all = l, m.all+1
 		}
 	}
@@ -38,6 +40,7 @@ func (f *flipSet) allows(m *move) bool {
 	return allowed
 }
 
+// count tells the allowance of a change in the set.
 func (f *flipSet) count(removed, added []graphs.Link) {
 	for _, l := range removed {
 		f.allowance.Return(l)
@@ -62,5 +65,6 @@ func (f *flipSet) apply(m *move) {
 
 // after appends to list the pairs that the move would leave.
 func (f *flipSet) after(m *move, list []graphs.Link) []graphs.Link {
-	return append(slices.DeleteFunc(append(list, f.pairs...), func(l graphs.Link) bool { return slices.Contains(m.removed(), l) }), m.added()...)
+	list = slices.DeleteFunc(append(list, f.pairs...), func(l graphs.Link) bool { return slices.Contains(m.removed(), l) })
+	return append(list, m.added()...)
 }

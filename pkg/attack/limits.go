@@ -25,9 +25,10 @@ type Limits struct {
 	// Only, if set, is the one action allowed.
 	Only Action
 	// PerDegree, if set, caps the flips at each node to that many times its degree
-	// before the attack, rounded down. A node without links then gets none.
+	// before the attack, rounded down. A node without links then gets none. See Degrees.
 	PerDegree float64
-	// Controlled, if not nil, lists the attacker's nodes. A flip needs one as an end.
+	// Controlled, if not nil, lists the attacker's nodes. A flip needs one as an
+	// end, which on a directed graph may be either.
 	Controlled []int
 }
 
@@ -65,19 +66,38 @@ type Allowance struct {
 	left       []int32 // the flips that each node can still take
 }
 
-// Allowance returns the count before any flip, in O(nodes) time.
+// Allowance returns the count before any flip.
 func (s Scene) Allowance() *Allowance {
 	g, l := s.Model.Graph(), s.Limits
-	a := &Allowance{g, l.Only, slices.Repeat([]bool{l.Controlled == nil}, g.NumNodes()), slices.Repeat([]int32{math.MaxInt32}, g.NumNodes())}
+	a := &Allowance{
+		graph:      g,
+		only:       l.Only,
+		controlled: slices.Repeat([]bool{l.Controlled == nil}, g.NumNodes()),
+		left:       slices.Repeat([]int32{math.MaxInt32}, g.NumNodes()),
+	}
 	for _, v := range l.Controlled {
 		a.controlled[v] = true
 	}
-	for v := range a.left {
-		if l.PerDegree > 0 {
-			a.left[v] = int32(roundDown(min(l.PerDegree, math.MaxInt32) * float64(g.Degree(v))))
+	if l.PerDegree > 0 {
+		for v, degree := range Degrees(g) {
+			a.left[v] = int32(roundDown(min(l.PerDegree, math.MaxInt32) * degree))
 		}
 	}
 	return a
+}
+
+// Degrees returns the number of links at each node, which is what flips change. On
+// a directed graph that is those in and those out. Repeats and self-loops add nothing.
+func Degrees(g *graphs.Graph) []float64 {
+	if g.Reading().Cleans() {
+		return g.Degrees()
+	}
+	degrees := make([]float64, g.NumNodes())
+	for l := range g.Links() {
+		degrees[l.U]++
+		degrees[l.V]++
+	}
+	return degrees
 }
 
 // Allows reports whether the pair can be flipped beside those taken so far. It

@@ -12,11 +12,12 @@ import (
 // pairSpace numbers pairs of nodes without listing them, so that they can be
 // drawn without replacement however many or few there are.
 type pairSpace struct {
+	graph  *graphs.Graph
 	blocks []pairBlock
 	count  int
 }
 
-// pairBlock pairs each of rows with each of columns.
+// pairBlock has a pair from each of rows to each of columns.
 type pairBlock struct {
 	first         int // the number of its first pair
 	rows, columns []int
@@ -28,10 +29,17 @@ func (p *pairSpace) add(rows, columns []int) {
 	}
 }
 
+// addBetween adds every link that could join the two lists, which share no node.
+func (p *pairSpace) addBetween(some, others []int) {
+	if p.add(some, others); p.graph.Directed() {
+		p.add(others, some)
+	}
+}
+
 // pairsAcross returns the pairs of nodes in different groups that have a
 // controlled end and room at both. A node of a negative group is in none.
-func (a *Allowance) pairsAcross(group []int) (p pairSpace) {
-	groups := slices.Max(group) + 1
+func (a *Allowance) pairsAcross(group []int) pairSpace {
+	p, groups := pairSpace{graph: a.graph}, slices.Max(group)+1
 	members := func(controlled bool) (nodes, starts []int) {
 		of := make([][]int, groups)
 		for v, g := range group {
@@ -49,16 +57,16 @@ func (a *Allowance) pairsAcross(group []int) (p pairSpace) {
 	others, otherStart := members(false)
 	for g := range groups {
 		rows := ours[start[g]:start[g+1]]
-		p.add(rows, ours[start[g+1]:])
-		p.add(rows, others[:otherStart[g]])
-		p.add(rows, others[otherStart[g+1]:])
+		p.addBetween(rows, ours[start[g+1]:])
+		p.addBetween(rows, others[:otherStart[g]])
+		p.addBetween(rows, others[otherStart[g+1]:])
 	}
 	return p
 }
 
 // pairs returns a space that holds every pair allowed, and few others.
-func (a *Allowance) pairs() (p pairSpace) {
-	nodes := a.graph.Nodes()
+func (a *Allowance) pairs() pairSpace {
+	p, nodes := pairSpace{graph: a.graph}, a.graph.Nodes()
 	if a.only != Delete {
 		return a.pairsAcross(nodes)
 	}
@@ -70,13 +78,14 @@ func (a *Allowance) pairs() (p pairSpace) {
 	return p
 }
 
-func (b pairBlock) pair(number int) graphs.Link {
+func (b pairBlock) pair(g *graphs.Graph, number int) graphs.Link {
 	k := number - b.first
-	return graphs.Link{U: b.rows[k/len(b.columns)], V: b.columns[k%len(b.columns)]}.Ordered()
+	return g.Link(b.rows[k/len(b.columns)], b.columns[k%len(b.columns)])
 }
 
 func (p pairSpace) pair(number int) graphs.Link {
-	return p.blocks[sort.Search(len(p.blocks), func(i int) bool { return p.blocks[i].first > number })-1].pair(number)
+	next := sort.Search(len(p.blocks), func(i int) bool { return p.blocks[i].first > number })
+	return p.blocks[next-1].pair(p.graph, number)
 }
 
 // sample yields, by ascending number, the distinct pairs among about n drawn
@@ -92,7 +101,7 @@ func (p pairSpace) sample(random *rand.Rand, n int) iter.Seq2[int, graphs.Link] 
 		number := gap()
 		for _, b := range p.blocks {
 			for ; number < b.first+len(b.rows)*len(b.columns); number += 1 + gap() {
-				if !yield(number, b.pair(number)) {
+				if !yield(number, b.pair(p.graph, number)) {
 					return
 				}
 			}

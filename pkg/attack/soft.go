@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -25,24 +24,45 @@ func largestFirst(flips []softFlip) {
 	slices.SortStableFunc(flips, func(a, b softFlip) int { return cmp.Compare(b.amount, a.amount) })
 }
 
-// softEdges returns the edges of g's links and of the flipped pairs, with their strengths.
-func softEdges(g *graphs.Graph, flips []softFlip) (edges []gnn.Edge, strengths []float32) {
-	links := slices.AppendSeq(make([]graphs.Link, 0, g.NumLinks()+len(flips)), g.Links())
-	own := links
-	strengths = slices.Repeat([]float32{1}, 2*len(links))
-	for _, f := range flips {
-		if g.Linked(int(f.u), int(f.v)) {
-			i, _ := slices.BinarySearchFunc(own, f.link(), graphs.Link.Compare)
-			strengths[2*i], strengths[2*i+1] = 1-f.amount, 1-f.amount
-		} else {
-			links, strengths = append(links, f.link()), append(strengths, f.amount, f.amount)
+// softEdges returns g's edges and those of the flipped pairs, with their strengths.
+// All the edges of a link have the same one.
+func softEdges(g *graphs.Graph, flips []softFlip) (edges []graphs.Edge, strengths []float32) {
+	room := g.NumEdges() + 2*len(flips)
+	edges, strengths = make([]graphs.Edge, 0, room), make([]float32, 0, room)
+	add := func(l graphs.Link, strength float32) {
+		for edges = g.AppendEdgesOf(edges, l); len(strengths) < len(edges); {
+			strengths = append(strengths, strength)
 		}
 	}
-	return gnn.BothWays(links), strengths
+	var deletions, insertions []softFlip
+	for _, f := range flips {
+		if g.Linked(int(f.u), int(f.v)) {
+			deletions = append(deletions, f)
+		} else {
+			insertions = append(insertions, f)
+		}
+	}
+	slices.SortFunc(deletions, func(a, b softFlip) int { return a.link().Compare(b.link()) })
+	for l := range g.Links() {
+		strength := float32(1)
+		if len(deletions) > 0 && deletions[0].link() == l {
+			strength, deletions = 1-deletions[0].amount, deletions[1:]
+		}
+		add(l, strength)
+	}
+	for _, f := range insertions {
+		add(f.link(), f.amount)
+	}
+	for v := 0; v < g.NumNodes() && g.NumSelfLoops() > 0; v++ {
+		for loop := (graphs.Edge{Source: v, Target: v}); g.EdgeID(loop) != graphs.Absent; loop.Copy++ {
+			edges, strengths = append(edges, loop), append(strengths, 1)
+		}
+	}
+	return edges, strengths
 }
 
 // edgesAfter returns the edges of g with the pairs toggled.
-func edgesAfter(g *graphs.Graph, pairs []graphs.Link) []gnn.Edge {
+func edgesAfter(g *graphs.Graph, pairs []graphs.Link) []graphs.Edge {
 	return g.EdgesAfter(g.Toggle(pairs))
 }
 

@@ -11,13 +11,12 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/layout/slope"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // Steering says how Search picks the next flip to try. Every kind starts from a
 // target that is still right, and from an edge near it. It then cuts that edge,
-// or links the target or the edge's source to some other node.
+// or inserts a link from some other node to the target or to the edge's source.
 type Steering string
 
 // The kinds of steering.
@@ -68,16 +67,16 @@ func newGuide(s Scene, steering Steering, job device.Job) (guide, error) {
 	return g, nil
 }
 
-// steer returns a pair for each of the ends, which may be anyNode.
-func (a *annealing) steer(ctx context.Context, ends []int) (pairs []graphs.Link, _ error) {
+// steer returns the open pairs, with a node for each end that is anyNode.
+func (a *annealing) steer(ctx context.Context, open []graphs.Link) (pairs []graphs.Link, _ error) {
 	var counts []int
-	for _, end := range ends {
+	for _, l := range open {
 		count, v := 1, a.victim()
 		if a.steering == ByGradients {
 			count = []int{1, 8, 16, 32}[a.random.IntN(4)] // 1 keeps every pair within reach
 		}
 		for range count {
-			pairs = append(pairs, a.drawPair(end, v))
+			pairs = append(pairs, a.drawPair(l, v))
 		}
 		counts = append(counts, count)
 	}
@@ -93,13 +92,13 @@ func (a *annealing) steer(ctx context.Context, ends []int) (pairs []graphs.Link,
 		rivals := slopes[first:][:count]
 		pairs[i], first = pairs[first+max(slices.Index(rivals, slices.Max(rivals)), 0)], first+count
 	}
-	return pairs[:len(ends)], nil
+	return pairs[:len(open)], nil
 }
 
 // slopesOf returns how flipping each pair would move the targets' margins.
 func (a *annealing) slopesOf(ctx context.Context, pairs []graphs.Link) ([]float32, error) {
 	const roundsToRefresh = 16
-	g := a.Model.Graph()
+	g := a.graph
 	if a.rounds%roundsToRefresh == 0 {
 		if err := a.slopes.At(edgesAfter(g, a.flips.pairs), nil, CW.on(a.Scene)); err != nil {
 			return nil, err
@@ -115,79 +114,4 @@ func (a *annealing) slopesOf(ctx context.Context, pairs []graphs.Link) ([]float3
 		}
 	}
 	return slopes, err
-}
-
-func pick[T any](a *annealing, list []T) T { return list[a.random.IntN(len(list))] }
-
-func (a *annealing) chance(p float64) bool { return a.random.Float64() < p }
-
-// victim draws a target that is still right, and favours those close to breaking.
-func (a *annealing) victim() int {
-	if len(a.right) == 0 {
-		return pick(a, a.Targets)
-	}
-	u, v := pick(a, a.right), pick(a, a.right)
-	if a.worth[u] > a.worth[v] {
-		return u
-	}
-	return v
-}
-
-// edgeNear draws an edge whose message reaches v. It is a self-loop if there is none.
-func (a *annealing) edgeNear(v int) gnn.Edge {
-	if mask := a.masks[v]; len(mask.edges) > 0 {
-		i, _ := slices.BinarySearch(mask.sums, a.random.Float32()*mask.sums[len(mask.sums)-1])
-		return gnn.Edge{Source: int(mask.edges[i].Source), Target: int(mask.edges[i].Target)}
-	}
-	e := a.edgeInto(v)
-	if a.chance(0.2) {
-		return a.edgeInto(e.Source)
-	}
-	return e
-}
-
-func (a *annealing) edgeInto(v int) gnn.Edge {
-	if around := a.Model.Graph().Neighbours(v); len(around) > 0 {
-		return gnn.Edge{Source: pick(a, around), Target: v}
-	}
-	return gnn.Edge{Source: v, Target: v}
-}
-
-// drawPair draws a pair at end, or if that is anyNode, near the victim.
-func (a *annealing) drawPair(end, victim int) graphs.Link {
-	allowance, from := a.flips.allowance, end
-	if a.chance(0.03) { // whatever the limits, this can reach any pair that they allow
-		return a.space.pair(a.random.IntN(a.space.count))
-	}
-	if end == anyNode {
-		from = victim
-	}
-	if allowance.only == Delete || allowance.only != Insert && a.chance(0.1) {
-		e := a.edgeNear(from)
-		return graphs.Link{U: e.Source, V: e.Target}.Ordered()
-	}
-	if end == anyNode && a.chance(0.15) {
-		from = a.edgeNear(victim).Source
-	}
-	to := a.partner()
-	if !allowance.controlled[from] && !allowance.controlled[to] {
-		to = pick(a, a.Limits.Controlled)
-	}
-	return graphs.Link{U: from, V: to}.Ordered()
-}
-
-// partner draws the far end of a new link: mostly a second victim, since one
-// link can break both, or an end that has served before.
-func (a *annealing) partner() int {
-	switch draw := a.random.Float64(); {
-	case draw < 0.65 && len(a.right) < 16: // a few victims have few classes to offer
-	case draw < 0.55:
-		return a.victim()
-	case draw < 0.65:
-		return a.edgeNear(a.victim()).Source
-	case draw < 0.85 && len(a.flips.pairs) > 0:
-		l := pick(a, a.flips.pairs)
-		return pick(a, []int{l.U, l.V})
-	}
-	return a.random.IntN(len(a.worth))
 }

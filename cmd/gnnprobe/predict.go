@@ -15,7 +15,7 @@ import (
 type predictCommand struct {
 	modelFlags
 	Flips string `placeholder:"FILE" help:"Edits to apply first, as attack writes them, or an .npz file with the edited graph."`
-	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes; or, as NAME.csv, with ids and class names."`
+	Out   string `placeholder:"FILE" help:"Where the logits go, as a NumPy array of nodes x classes, which for an export is what forward returns; or, as NAME.csv, with ids and class names."`
 }
 
 func (c predictCommand) Run(a *app) error {
@@ -38,7 +38,8 @@ func (c predictCommand) Run(a *app) error {
 		if strings.EqualFold(filepath.Ext(c.Out), ".csv") {
 			return lab.Predictions(g, p).WriteCSV(w)
 		}
-		return numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(p.Logits, g.NumNodes(), p.Classes), w)
+		output := b.Model().Output(p)
+		return numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(output.Data, output.Dims...), w)
 	})
 	if err != nil {
 		return err

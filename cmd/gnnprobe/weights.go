@@ -12,16 +12,16 @@ import (
 
 type modelFlags struct {
 	dataFlags
-	Weights string `required:"" placeholder:"FILE" help:"A file from train, or PyG's state dict from safetensors or torch.save."`
+	Weights string `required:"" placeholder:"FILE" help:"A file from train or from gnnprobe.export in Python, or PyG's state dict from safetensors or torch.save."`
 	knownFlags
 }
 
 // knownFlags give what a weight file may leave out.
 type knownFlags struct {
-	Features     string   `placeholder:"raw|normalized|l1" help:"How the features were scaled in training. Needed for a file from PyG."`
-	Activation   string   `placeholder:"NAME" help:"Needed for a file from PyG, which it declares a plain stack of layers with PyG's defaults: relu, elu, tanh, leaky_relu, gelu, silu or none."`
-	Layers       []string `placeholder:"NAME" help:"The layers of a model from PyG, from input to output, where the file does not tell."`
-	CleanedGraph bool     `help:"Declares that a model from PyG was trained on the undirected, unweighted graph, without repeats or self-loops."`
+	Features     string   `placeholder:"raw|normalized|l1" help:"How the features were scaled in training. Needed for a state dict."`
+	Activation   string   `placeholder:"NAME" help:"Needed for a state dict, which it declares a plain stack of layers with PyG's defaults: relu, elu, tanh, leaky_relu, gelu, silu or none."`
+	Layers       []string `placeholder:"NAME" help:"The layers of a state dict, from input to output, where the file does not tell."`
+	CleanedGraph bool     `help:"Declares that a state dict was trained on the graph as it is read: by default undirected and unweighted, without repeats or self-loops."`
 }
 
 // asFlags rewrites the library's errors, which name the fields of gnn.Known.
@@ -57,6 +57,9 @@ func (f modelFlags) load(a *app) (lab.Model, *gnn.Binding, error) {
 // describe says how a weight file was understood.
 func describe(b *gnn.Binding) field {
 	m := b.Model()
-	o, _ := gnn.OptionsOf(m.Architecture())
-	return field{"model", fmt.Sprintf("%s, %d layers, %s, %s features", gnn.Name(m.Architecture()), o.Depth, o.Activation, m.Scaling())}
+	size := fmt.Sprintf("recorded in PyG, %d hops", m.Hops())
+	if o, builtIn := gnn.OptionsOf(m.Architecture()); builtIn {
+		size = fmt.Sprintf("%d layers, %s", o.Depth, o.Activation)
+	}
+	return field{"model", fmt.Sprintf("%s, %s, %s features", gnn.Name(m.Architecture()), size, m.Scaling())}
 }

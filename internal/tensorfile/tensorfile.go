@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/gomlx/compute/dtypes/bfloat16"
 	"github.com/gomlx/compute/dtypes/float16"
@@ -24,8 +25,10 @@ type Tensor struct {
 
 // Encode writes the tensors and their description.
 func Encode(w io.Writer, tensors map[string]Tensor, description any) error {
-	text, err := json.Marshal(description)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // raw JSON must stay as it is, since it may have a checksum
+	if err := encoder.Encode(description); err != nil {
 		return err
 	}
 	views := map[string]safetensors.TensorView{}
@@ -42,7 +45,7 @@ func Encode(w io.Writer, tensors map[string]Tensor, description any) error {
 			return err
 		}
 	}
-	return safetensors.SerializeToWriter(views, map[string]string{metadataKey: string(text)}, w)
+	return safetensors.SerializeToWriter(views, map[string]string{metadataKey: strings.TrimSpace(text.String())}, w)
 }
 
 type floatFormat struct {

@@ -2,7 +2,6 @@ package gnn
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -43,17 +42,6 @@ func (m *Model) On(g *graphs.Graph) (*Binding, error) {
 		return nil, err
 	}
 	return &Binding{m, engine.NewHandle(engine.Bind(m.network, m.weights, g, m.scaling.apply(g.Features())))}, nil
-}
-
-func (m *Model) inModelsReading(g *graphs.Graph) (*graphs.Graph, error) {
-	g, err := g.ReadAs(m.shape.Reading)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("gnn: the model was trained on a graph that is %s: %w", m.shape.Reading, err)
-	case g.NumAttributes() != m.shape.Attributes:
-		return nil, fmt.Errorf("gnn: the model takes %d edge attributes, but the graph has %d", m.shape.Attributes, g.NumAttributes())
-	}
-	return g, nil
 }
 
 // Model returns the model.

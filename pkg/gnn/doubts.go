@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gnnprobe/gnnprobe/internal/pyg"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -24,11 +25,15 @@ func (d doubts) after(known Known) doubts {
 }
 
 func (d doubts) check(a Architecture, g *graphs.Graph) error {
+	if r := recordingOf(a); r != nil {
+		return r.checkGraph(g)
+	}
 	// A named data set is cleaned as PyG cleans it.
 	if d.Graph && !g.Benchmark() {
 		if changes := changesSeenBy(a, g.Cleaning()); changes != nil {
-			return fmt.Errorf("%w (%s): give Known.CleanedGraph if it was trained on the undirected, "+
-				"unweighted graph without repeats or self-loops", ErrChangedGraph, strings.Join(changes, ", "))
+			return fmt.Errorf("%w (%s): %s; or read the graph as it was trained, with File.Directed, File.Weighted "+
+				"or File.Uncleaned; or give Known.CleanedGraph if it was trained on the graph that is %s",
+				ErrChangedGraph, strings.Join(changes, ", "), pyg.UseExport, g.Reading())
 		}
 	}
 	if d.Scaling {

@@ -3,6 +3,8 @@ package gnn
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gnnprobe/gnnprobe/internal/pyg"
 )
 
 // Known supplies what a weight file leaves out. Where the file does say, a
@@ -19,7 +21,7 @@ type Known struct {
 	// the numbers in their names nor their widths tell.
 	Layers []string
 	// CleanedGraph declares that another program trained the model on the graph as
-	// gnnprobe reads it: undirected and unweighted, without repeats or self-loops.
+	// it is read here: by default undirected and unweighted, without repeats or self-loops.
 	// It is needed wherever that reading could change the model's logits.
 	CleanedGraph bool
 }
@@ -27,10 +29,11 @@ type Known struct {
 // Errors for what another program's weights cannot tell, and Known does not either.
 var (
 	ErrNoScaling = errors.New("gnn: the file does not say how the model's features were scaled: " +
-		"give Known.Scaling raw or normalized")
+		"give Known.Scaling raw or normalized, or " + pyg.UseExport)
 	ErrNoActivation = errors.New("gnn: a state dict does not say which activation lies between its layers, " +
-		"or what else the model does: give Known.Activation, which declares a plain stack of layers with PyG's defaults")
-	ErrNoOrder      = errors.New("gnn: the layers' names and shapes do not tell their order")
+		"or what else the model does: " + pyg.UseExport + ", " +
+		"or give Known.Activation, which declares a plain stack of layers with PyG's defaults")
+	ErrNoOrder      = pyg.ErrNoOrder
 	ErrChangedGraph = errors.New("gnn: the graph was changed as it was read, which can change the model's logits")
 	ErrTwoScalings  = errors.New("gnn: on these features, PyG's NormalizeFeatures is not gnnprobe's normalized")
 )
@@ -84,6 +87,17 @@ func (k Known) checkAgainst(info fileInfo) error {
 		return errors.New("gnn: the file gives the order of its layers itself: leave out Known.Layers")
 	case info.Model != nil && activation != "" && activation != info.Model.Activation:
 		return fmt.Errorf("gnn: the model was trained with %s, not %s", info.Model.Activation, activation)
+	}
+	return nil
+}
+
+// checkAgainstExport refuses what only a bare state dict needs.
+func (k Known) checkAgainstExport() error {
+	switch {
+	case k.Architecture != nil && recordingOf(k.Architecture) == nil:
+		return errors.New("gnn: the file holds a recording of its model: leave out Known.Architecture")
+	case k.Activation != "":
+		return errors.New("gnn: the file holds a recording of its model: leave out Known.Activation")
 	}
 	return nil
 }

@@ -9,14 +9,28 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// names are those of the classes and the features that a model was trained
+// names are those of the classes, the features and the edges' columns that a model was trained
 // with. Another program's weights have none.
 type names struct {
-	ClassNames   []string `json:"class_names,omitempty"`
-	FeatureNames []string `json:"feature_names,omitempty"`
+	ClassNames   []string       `json:"class_names,omitempty"`
+	FeatureNames []string       `json:"feature_names,omitempty"`
+	Edges        graphs.Columns `json:"edge_columns,omitzero"`
 }
 
-func namesIn(g *graphs.Graph) names { return names{g.Classes(), g.FeatureNames()} }
+func namesIn(g *graphs.Graph) names { return names{g.Classes(), g.FeatureNames(), g.Columns()} }
+
+// inModelsReading returns g as the model's graph was read, with the model's edge attributes in its order.
+func (m *Model) inModelsReading(g *graphs.Graph) (*graphs.Graph, error) {
+	g, err := g.ReadWith(m.shape.Reading, m.names.Edges)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("gnn: the model was trained on a graph that is %s: %w", m.shape.Reading, err)
+	case g.NumAttributes() != m.shape.Attributes:
+		return nil, fmt.Errorf("gnn: the model takes %d edge attributes, but the graph has %d",
+			m.shape.Attributes, g.NumAttributes())
+	}
+	return g, nil
+}
 
 // inModelsClasses returns g with the model's classes, in the model's order.
 func (m *Model) inModelsClasses(g *graphs.Graph) (*graphs.Graph, error) {

@@ -1,17 +1,19 @@
-package gnn
+package pyg
 
 import (
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gnnprobe/gnnprobe/internal/tensorfile"
 )
 
-// withPresentNames gives the weights of PyG's earlier versions their present
+// WithPresentNames gives the weights of PyG's earlier versions their present
 // names and shapes. SAGEConv's have not changed since PyG 1.6.
 //
 // isGCN decides whether a layer with a plain "weight" is a GCNConv of PyG 1.
-func withPresentNames(weights map[string]Tensor, isGCN func(prefix string) bool) map[string]Tensor {
+func WithPresentNames(weights map[string]tensorfile.Tensor, isGCN func(prefix string) bool) map[string]tensorfile.Tensor {
 	present := maps.Clone(weights)
 	for name, w := range weights {
 		dot := strings.LastIndex(name, ".") + 1
@@ -35,7 +37,7 @@ func withPresentNames(weights map[string]Tensor, isGCN func(prefix string) bool)
 
 // layerWeights are those of a state dict whose names start with prefix.
 type layerWeights struct {
-	all    map[string]Tensor
+	all    map[string]tensorfile.Tensor
 	prefix string // with its dot
 }
 
@@ -64,7 +66,7 @@ func (l layerWeights) mergeMatrices(source, target string) bool {
 var convolutionName = regexp.MustCompile(`(?i)^(gcn?|(g|gcn|graph)?_?conv)(s|_?layers?)?_?(\d*|in|out|first|last|hidden)$`)
 
 // isFromPyG2 reports whether a state dict has a name that PyG 1's layers lack.
-func isFromPyG2(weights map[string]Tensor) bool {
+func isFromPyG2(weights map[string]tensorfile.Tensor) bool {
 	for name := range weights {
 		if strings.HasSuffix(name, "lin.weight") || strings.HasSuffix(name, "att_src") {
 			return true
@@ -76,7 +78,7 @@ func isFromPyG2(weights map[string]Tensor) bool {
 // isOldGCN tells PyG 1's GCNConv from a torch.nn.Linear, which has the same names
 // but a matrix of outputs x inputs. The bias's length shows which it is. For a
 // square matrix, or without a bias, the layer's own name has to say so.
-func isOldGCN(weights map[string]Tensor, prefix string) bool {
+func isOldGCN(weights map[string]tensorfile.Tensor, prefix string) bool {
 	dims := weights[prefix+"weight"].Dims
 	if bias, found := weights[prefix+"bias"]; found && dims[0] != dims[1] {
 		return len(bias.Data) == dims[1]
@@ -89,11 +91,11 @@ func isOldGCN(weights map[string]Tensor, prefix string) bool {
 	return convolutionName.MatchString(own)
 }
 
-func transposed(w Tensor) Tensor {
+func transposed(w tensorfile.Tensor) tensorfile.Tensor {
 	rows, columns := w.Dims[0], w.Dims[1]
 	data := make([]float32, len(w.Data))
 	for i, x := range w.Data {
 		data[i%columns*rows+i/columns] = x
 	}
-	return Tensor{Dims: []int{columns, rows}, Data: data}
+	return tensorfile.Tensor{Dims: []int{columns, rows}, Data: data}
 }

@@ -1,0 +1,101 @@
+"""Runs a private copy of the user's model on a private copy of a graph."""
+
+import copy
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+from torch_geometric.data import Data
+from torch_geometric.utils import is_sparse, to_edge_index
+
+from ._errors import ExportError
+
+
+class _Detaching(TorchFunctionMode):
+    """Lets deepcopy take what it otherwise refuses: activations kept from training, and sparse matrices."""
+
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not (args[0].is_leaf and args[0].layout == torch.strided):
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def private_model(model: nn.Module) -> nn.Module:
+    """Returns a copy in eval mode, in 32 bits or more, that remembers no graph."""
+    if not isinstance(model, nn.Module) or isinstance(model, torch.jit.ScriptModule):
+        raise ExportError(f"the model must be a torch.nn.Module written in Python, not a {type(model).__name__}")
+    with _Detaching():
+        model = copy.deepcopy(getattr(model, "_orig_mod", model))  # what torch.compile wraps
+    for module in model.modules():
+        for name in vars(module):
+            if name.startswith("_cached_"):
+                vars(module).update({name: None, "cached": False} if "cached" in vars(module) else {name: None})
+    model.eval()
+    if any(weight.dtype in (torch.float16, torch.bfloat16) for weight in model.parameters()):
+        model.float()
+    return model
+
+
+def attributes_of(data: Data, model: nn.Module) -> dict[str, Any]:
+    """Returns the graph's attributes, on the model's device and in its precision."""
+    if not isinstance(data, Data):
+        kind = "heterogeneous graphs are not supported yet" if hasattr(data, "edge_types") else "it must be a Data"
+        raise ExportError(f"the graph is a {type(data).__name__}: {kind}")
+    attributes = {name: data[name] for name in data.keys()} | {"num_nodes": data.num_nodes}
+    if "edge_index" not in attributes:
+        if not is_sparse(attributes.get("adj_t")):
+            raise ExportError("the graph has no edge_index, and no sparse adj_t")
+        attributes["edge_index"] = to_edge_index(attributes["adj_t"])[0].flip(0)
+    weight = next(model.parameters(), torch.empty(0))
+    for name, value in attributes.items():
+        if isinstance(value, Tensor):
+            value = value.as_tensor() if hasattr(value, "as_tensor") else value  # PyG's EdgeIndex
+            value = value if name == "adj_t" else value.detach().to_dense()
+            attributes[name] = value.to(weight.device, weight.dtype if value.is_floating_point() else None)
+    return attributes
+
+
+def graph_of(attributes: dict[str, Any]) -> Data:
+    """Returns a graph that the model is free to write to."""
+    return Data.from_dict({k: v.clone() if isinstance(v, Tensor) else v for k, v in attributes.items()})
+
+
+def arguments(model: nn.Module, graph: Data) -> dict[str, str | None]:
+    """Maps forward's parameters to the graph's attributes. None stands for the whole graph."""
+    variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+    parameters = [p for p in inspect.signature(model.forward).parameters.values() if p.kind not in variadic]
+    required = [p.name for p in parameters if p.default is p.empty]
+    if len(required) == 1 and (required[0] not in graph or required[0] == "batch"):
+        return {required[0]: None}
+    found: dict[str, str | None] = {}
+    for place, parameter in enumerate(parameters):
+        if parameter.name in graph:
+            found[parameter.name] = parameter.name
+        elif parameter.name in required:
+            # PyG's explainers pass the features first and the edges second, whatever forward calls them.
+            usual = ["x", "edge_index"][place] if place < 2 else None
+            if usual is None or usual not in graph:
+                raise ExportError(f"forward takes {parameter.name}, but the graph has no attribute of that name")
+            found[parameter.name] = usual
+    if not found:
+        raise ExportError("forward must take the graph, or its attributes by name, such as (x, edge_index)")
+    return found
+
+
+def call(model: nn.Module, graph: Data, output: int | str | None) -> Tensor:
+    """Returns the model's prediction."""
+    given = {key: graph if name is None else graph[name] for key, name in arguments(model, graph).items()}
+    result = model(**given)
+    if output is not None:
+        if isinstance(result, Tensor):
+            raise ExportError("forward returns one tensor: leave out output")
+        result = result[output]
+    if not isinstance(result, Tensor):
+        raise ExportError(
+            f"forward returns a {type(result).__name__}: "
+            "say which of its parts holds the classes' scores, as in output=0"
+        )
+    return result

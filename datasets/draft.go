@@ -53,8 +53,8 @@ func (d *draft) finish() (*graphs.Graph, error) {
 
 // doubt returns the error for what reads as a graph, but was probably not meant
 // so. It returns nil if the files are to be taken verbatim.
-func (d *draft) doubt(format string, args ...any) error {
-	if d.Verbatim {
+func (f *File) doubt(format string, args ...any) error {
+	if f.Verbatim {
 		return nil
 	}
 	return fmt.Errorf(format+", or give File.Verbatim to take it as written", args...)

@@ -126,17 +126,28 @@ func (c *edgeColumns) readAttributes(wanted, columns []string) (names []string, 
 			continue
 		}
 		if word == "" {
-			words = slices.DeleteFunc(distinct(from.cells()), func(word string) bool { return word == "" })
-		}
-		if len(words) == 0 || len(words) > maxCategories {
-			return nil, nil, fmt.Errorf("%q has %d different words, but an edge attribute has numbers or 1 to %d words",
-				name, len(words), maxCategories)
+			if words, err = c.wordsOf(from); err != nil {
+				return nil, nil, err
+			}
 		}
 		for _, word := range words {
 			names, values = append(names, name+"="+word), append(values, from.indicator(word))
 		}
 	}
 	return names, values, marks.Check(f.separator)
+}
+
+// wordsOf returns the different words of a column, in ascending order.
+func (c *edgeColumns) wordsOf(from *column) ([]string, error) {
+	words := slices.DeleteFunc(distinct(from.cells()), func(word string) bool { return word == "" })
+	if len(words) == 0 || len(words) > maxCategories {
+		return nil, fmt.Errorf("%q has %d different words, but an edge attribute has numbers, or 1 to %d words",
+			from.name, len(words), maxCategories)
+	}
+	if i, j, found := table.Alike(words); found && !c.file.Verbatim {
+		return nil, c.file.doubt("%q has both %q and %q: mend one", from.name, words[i], words[j])
+	}
+	return words, nil
 }
 
 func (c *edgeColumns) Notes(r graphs.Reading, used graphs.Columns) (notes []string) {

@@ -177,6 +177,7 @@ func TestEdgeDataIsNeverGuessed(t *testing.T) {
 		`edge attribute "colour"`:                {attributes("kind", "colour"), payments},
 		`the column "kind" twice`:                {attributes("kind", "Kind"), payments},
 		`line 3: "" in "n"`:                      {attributes("n"), "source,target,n\na,b,1\nb,c,\n"},
+		`both "Kin" and "kin"`:                   {attributes("k"), "source,target,k\na,b,kin\nb,c,Kin\n"},
 		"could be a header":                      {datasets.File{Directed: true}, "0,1\n1,0\n"},
 	} {
 		fx.Must(loadText(t.TempDir(), datasets.File{}, c.edges, ""))

@@ -9,20 +9,23 @@ import (
 	"github.com/gnnprobe/gnnprobe/datasets"
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // Data is a graph.
 type Data struct {
 	graph *step[*graphs.Graph]
-	// about describes the graph as it was loaded, before any attack. It is
-	// stored, so that a later step's key needs no loading.
-	about *step[about]
+	// unedited is the graph before any attack, and about describes that one. The
+	// description is stored, so that a later step's key needs no loading.
+	unedited *step[*graphs.Graph]
+	about    *step[about]
 }
 
 type about struct {
 	Name, Checksum string
 	Summary        graphs.Summary
+	Shape          gnn.Shape
 }
 
 // Dataset is Lab.Dataset in the default lab.
@@ -126,9 +129,11 @@ func ready[T any](value T) work[T] {
 }
 
 func newData(graph *step[*graphs.Graph]) Data {
-	described := derived(graph, "about", func(g *graphs.Graph) (about, error) { return about{g.Name(), g.Checksum(), g.Summary()}, nil })
+	described := derived(graph, "about", func(g *graphs.Graph) (about, error) {
+		return about{g.Name(), g.Checksum(), g.Summary(), gnn.ShapeOf(g)}, nil
+	})
 	described.label, described.stored = "Describing "+graph.label, true
-	return Data{graph, described}
+	return Data{graph: graph, unedited: graph, about: described}
 }
 
 // Load returns the graph.

@@ -18,7 +18,7 @@ import (
 // Model is a trained model on a graph. Steps made from it inherit its seed.
 type Model struct {
 	given   Data // the graph as the user gave it
-	data    Data // the same, with the model's classes and features
+	data    Data // the same, with the model's reading, classes and features
 	moved   bool // the weights were not trained on this graph
 	seed    uint64
 	name    string
@@ -72,12 +72,17 @@ func architectureKey(data Data, a gnn.Architecture) func() (key, error) {
 		if err != nil {
 			return key{}, err
 		}
-		traced, err := gnn.Fingerprint(a, gnn.Shape{Features: d.Summary.Features, Classes: max(d.Summary.Classes, 1)})
-		if err != nil {
-			return key{}, err
-		}
-		return keyOf("", []string{gnn.Name(a), traced})()
+		d.Shape.Classes = max(d.Shape.Classes, 1)
+		return tracedKey(a, d.Shape)()
 	})
+}
+
+func tracedKey(a gnn.Architecture, shape gnn.Shape) func() (key, error) {
+	traced, err := gnn.Fingerprint(a, shape)
+	if err != nil {
+		return func() (key, error) { return key{}, err }
+	}
+	return keyOf("", []string{gnn.Name(a), traced})
 }
 
 // Weights is the model in a file from Save, safetensors or torch.save, on the
@@ -92,10 +97,14 @@ func Weights(data Data, path string, known gnn.Known) Model {
 				return key{}, err
 			}
 			options := []any{sha256.Sum256(file), known.Scaling, known.Activation, known.Layers, known.CleanedGraph}
-			if known.Architecture != nil {
-				return keyOf("pkg/gnn", options, architectureKey(data, known.Architecture))()
+			if known.Architecture == nil {
+				return keyOf("pkg/gnn", options)()
 			}
-			return keyOf("pkg/gnn", options)()
+			// A file of ours has its own shape, with any edge attributes. A state dict takes the data's.
+			if model, err := gnn.Decode(file, known); err == nil {
+				return keyOf("pkg/gnn", options, tracedKey(known.Architecture, model.Shape()))()
+			}
+			return keyOf("pkg/gnn", options, architectureKey(data, known.Architecture))()
 		}),
 		prepare: func(context.Context) (work[weights], error) {
 			file, err := read()
@@ -137,24 +146,33 @@ func (m Model) retrained() Model {
 
 // On returns the same weights on another graph, as in gnn.Model.On.
 func (m Model) On(data Data) Model {
-	m.given, m.data, m.moved = data, data, true
-	m.data.graph = derived(m.binding(), "graph", func(b *gnn.Binding) (*graphs.Graph, error) { return b.Graph(), nil })
-	m.data.graph.label = data.graph.label
+	m.given, m.moved = data, true
+	m.data = newData(m.reading(data.unedited))
+	m.data.graph = m.reading(data.graph)
 	return m
 }
 
-// Data returns the graph that the model is on, with the model's classes and features.
+// reading is a graph as the model sees it.
+func (m Model) reading(given *step[*graphs.Graph]) *step[*graphs.Graph] {
+	s := derived(m.bindingTo(given), "graph", func(b *gnn.Binding) (*graphs.Graph, error) { return b.Graph(), nil })
+	s.label = given.label
+	return s
+}
+
+// Data returns the graph that the model is on, with the model's reading, classes and features.
 func (m Model) Data() Data { return m.data }
 
 // Name returns the architecture's name, or the file's.
 func (m Model) Name() string { return m.name }
 
-func (m Model) binding() *step[*gnn.Binding] {
+func (m Model) binding() *step[*gnn.Binding] { return m.bindingTo(m.given.graph) }
+
+func (m Model) bindingTo(graph *step[*graphs.Graph]) *step[*gnn.Binding] {
 	return &step[*gnn.Binding]{
-		lab: m.weights.lab, label: m.name + " on " + m.given.graph.label, seed: m.seed,
-		key: keyOf("", "binding", m.weights.key, m.given.graph.key),
+		lab: m.weights.lab, label: m.name + " on " + graph.label, seed: m.seed,
+		key: keyOf("", "binding", m.weights.key, graph.key),
 		prepare: func(ctx context.Context) (work[*gnn.Binding], error) {
-			g, err := m.given.graph.load(ctx)
+			g, err := graph.load(ctx)
 			if err != nil {
 				return nil, err
 			}

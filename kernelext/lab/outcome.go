@@ -159,7 +159,7 @@ func (o Outcome) Get() *attack.Result {
 // Data returns the edited graph.
 func (o Outcome) Data() Data {
 	attacked, clean := o.evasion(), o.model.data
-	return Data{about: clean.about, graph: &step[*graphs.Graph]{
+	return Data{unedited: clean.unedited, about: clean.about, graph: &step[*graphs.Graph]{
 		lab: attacked.lab, label: "edited " + clean.graph.label, seed: o.seed, key: keyOf("", "edited", attacked.key),
 		prepare: func(ctx context.Context) (work[*graphs.Graph], error) {
 			r, err := attacked.load(ctx)

@@ -6,17 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
-	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
 	"github.com/gnnprobe/gnnprobe/internal/layout/field"
-	"github.com/gnnprobe/gnnprobe/internal/layout/whole"
+	"github.com/gnnprobe/gnnprobe/internal/layout/occlude"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
@@ -44,9 +41,10 @@ func mixesRows(err error) error {
 
 func (s *subject) ignoresOrder(context.Context) error {
 	order := seeded.Rand(s.job.Seed, "order").Perm(nodes)
-	d := graphs.Data{Nodes: nodes, Features: s.Graph().Features().Select(order)}
-	for l := range s.Graph().Links() {
-		d.Links = append(d.Links, graphs.Link{U: slices.Index(order, l.U), V: slices.Index(order, l.V)})
+	d := s.Graph().Data()
+	d.Features, d.Links = d.Features.Select(order), slices.Clone(d.Links)
+	for i, l := range d.Links {
+		d.Links[i] = graphs.Link{U: slices.Index(order, l.U), V: slices.Index(order, l.V)}
 	}
 	shuffled, err := graphs.New(d)
 	if err != nil {
@@ -56,12 +54,12 @@ func (s *subject) ignoresOrder(context.Context) error {
 	if err != nil {
 		return err
 	}
-	return mixesRows(agree(got, s.logitsOf(order)))
+	return mixesRows(agree("logit", got, s.logitsOf(order)))
 }
 
 func (s *subject) logitsOf(targets []int) (logits []float32) {
 	for _, v := range targets {
-		logits = append(logits, s.logits[v*classes:][:classes]...)
+		logits = append(logits, row(s.logits, v)...)
 	}
 	return logits
 }
@@ -84,105 +82,69 @@ func (s *subject) isLocal(context.Context) error {
 }
 
 func (s *subject) heedsMasks(context.Context) error {
+	out, err := s.job.Device.Eval(func(t *device.Trace) []*graph.Node {
+		f := field.New(t, engine.Of(s), explained, gnn.NoFeatures)
+		random := seeded.Rand(s.job.Seed, "masks")
+		masked := func() *graph.Node { return f.Logits(t.Floats(seeded.Uniform(random, f.Slots, 1), f.Slots, 1)) }
+		return []*graph.Node{masked(), masked()}
+	})
+	if err != nil {
+		return err
+	}
+	if slices.Equal(out[0], out[1]) {
+		return errors.New("the output does not depend on the messages")
+	}
 	return s.checkGradient(len(explained), func(t *device.Trace) (int, func(*graph.Node) *graph.Node) {
 		f := field.New(t, engine.Of(s), explained, gnn.NoFeatures)
 		return f.Slots, func(mask *graph.Node) *graph.Node { return f.Logits(mask) }
 	})
 }
 
-// edit cuts a node off, and links the one that had no links.
-func (s *subject) edit() (flips graphs.Flips, edges []gnn.Edge, strengths []float32) {
-	flips = s.Graph().Toggle([]graphs.Link{{U: nodes - 3, V: nodes - 2}, {U: hub, V: 2}, {U: hub, V: isolated}, {U: blank, V: nodes / 2}})
-	links := slices.AppendSeq(slices.Clone(flips.Insert), s.Graph().Links())
-	for _, l := range links {
-		if slices.Contains(flips.Delete, l) {
-			strengths = append(strengths, 0, 0)
-		} else {
-			strengths = append(strengths, 1, 1)
-		}
+// occludes has nothing to check in a model that is not additive, such as one with
+// attention: its edges are masked one at a time.
+func (s *subject) occludes(context.Context) error {
+	b := engine.Of(s)
+	if b.Hops == 0 {
+		return gnn.ErrIgnoresMask
+	} else if !b.Additive {
+		return nil
 	}
-	return flips, gnn.BothWays(links), strengths
-}
-
-func (s *subject) followsEdits(context.Context) error {
-	flips, edges, strengths := s.edit()
-	edited, err := s.Graph().Apply(flips)
-	if err != nil {
-		return err
-	}
-	want, err := s.predict(s.Model(), edited)
-	if err != nil {
-		return err
-	}
-	adjacency := make([]float32, nodes*nodes)
-	for i, e := range edges {
-		adjacency[e.Target*nodes+e.Source] = strengths[i]
-	}
-	return cmp.Or(
-		s.matches(want, func(t *device.Trace) *graph.Node {
-			return whole.Logits(t, engine.Of(s), edges, t.Floats(strengths, len(edges), 1), nil)
-		}),
-		s.matches(want, func(t *device.Trace) *graph.Node {
-			return dense.Logits(t, engine.Of(s), t.Floats(adjacency, nodes, nodes), nil)
-		}),
-	)
-}
-
-func (s *subject) heedsStrengths(context.Context) error {
-	_, edges, strengths := s.edit()
-	out, err := s.job.Device.Eval(func(t *device.Trace) []*graph.Node {
-		w := t.Floats(strengths, len(edges), 1)
-		return autodiff.Gradient(graph.ReduceAllSum(ops.Rows(whole.Logits(t, engine.Of(s), edges, w, nil), 0, nodes)), w)
+	var occluded *occlude.Occluded
+	together, err := s.job.Device.Eval(func(t *device.Trace) []*graph.Node {
+		occluded = occlude.New(t, b, explained)
+		return []*graph.Node{occluded.Logits}
 	})
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(out[0], func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-		return errors.New("the gradient is not finite where a node has lost its links")
-	}
-	return s.checkGradient(nodes, func(t *device.Trace) (int, func(*graph.Node) *graph.Node) {
-		return len(edges), func(w *graph.Node) *graph.Node { return whole.Logits(t, engine.Of(s), edges, w, nil) }
-	})
-}
-
-// checkGradient compares the gradient of some rows of logits, with respect to a
-// column of numbers on the edges, with finite differences. Setup returns the
-// column's length and the logits as its function. A step across an activation's
-// kink spoils one difference, so most of the directions must agree, not all.
-func (s *subject) checkGradient(rows int, setup func(*device.Trace) (int, func(*graph.Node) *graph.Node)) error {
-	const directions, step = 5, 2e-3
-	out, err := s.job.Device.Eval(func(t *device.Trace) (slopes []*graph.Node) {
-		random := seeded.Rand(s.job.Seed, "gradient")
-		length, logits := setup(t)
-		mix := t.Floats(seeded.Uniform(random, rows*classes, 1), rows, classes)
-		score := func(w *graph.Node) *graph.Node {
-			return graph.ReduceAllSum(graph.Mul(ops.Rows(logits(w), 0, rows), mix))
-		}
-		column := func(bound float64) *graph.Node { return t.Floats(seeded.Uniform(random, length, bound), length, 1) }
-		at := graph.AddScalar(column(0.2), 0.6)
-		gradient := autodiff.Gradient(score(at), at)[0]
-		for range directions {
-			move := column(step)
-			difference := graph.DivScalar(graph.Sub(score(graph.Add(at, move)), score(graph.Sub(at, move))), 2*step)
-			slopes = append(slopes, graph.Stack([]*graph.Node{graph.DivScalar(graph.ReduceAllSum(graph.Mul(gradient, move)), step), difference}, 0))
-		}
-		return slopes
+	var fields *field.Fields
+	masked, err := s.job.Device.Compile(func(t *device.Trace) []*graph.Node {
+		fields = field.New(t, b, explained, gnn.NoFeatures)
+		return []*graph.Node{fields.Logits(t.Argument(device.Shape(fields.Slots, 1)))}
 	})
 	if err != nil {
 		return err
 	}
-	var largest float64
-	for _, pair := range out {
-		largest = math.Max(largest, math.Abs(float64(pair[1])))
+	defer masked.Close()
+	var got, want []float32
+	for i := range explained {
+		rows := map[graphs.Edge]int{}
+		for r, e := range occluded.Edges(i) {
+			rows[e] = r
+		}
+		for slot, e := range fields.Edges(i) {
+			mask := slices.Repeat([]float32{1}, fields.Slots)
+			mask[slot] = 0
+			argument := ops.Column(mask, fields.Slots, 1)
+			alone, err := masked.Advance(nil, argument)
+			if device.Free(argument); err != nil {
+				return err
+			}
+			got = append(got, row(together[0], cmp.Or(rows[e], i))...) // row i is without a mask
+			want = append(want, row(alone[0], i)...)
+		}
 	}
-	if largest == 0 {
-		return errors.New("the output does not depend on the messages")
-	}
-	wrong := slices.DeleteFunc(out, func(pair []float32) bool { return math.Abs(float64(pair[0]-pair[1])) <= 0.05*largest })
-	if len(wrong) > directions/2 {
-		return fmt.Errorf("a slope is %.3g by the gradient, but %.3g by finite differences", wrong[0][0], wrong[0][1])
-	}
-	return nil
+	return agree("logit", got, want)
 }
 
 func (s *subject) learns(ctx context.Context) error {
@@ -225,5 +187,5 @@ func (s *subject) survivesSaving(context.Context) error {
 	if err != nil {
 		return err
 	}
-	return agree(got, s.logits)
+	return agree("logit", got, s.logits)
 }

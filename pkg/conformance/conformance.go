@@ -5,8 +5,9 @@
 //
 // A layer that only uses gnn's interface can still go wrong in silence: by
 // mixing the rows of different nodes, by dividing by a degree of 0, or by
-// cutting a gradient. Each check runs the model on a small graph in two ways
-// that must agree.
+// cutting a gradient. Each check runs the model in two ways that must agree: on
+// a small plain graph, and on one that is directed, weighted and attributed, and
+// has repeats and self-loops.
 package conformance
 
 import (
@@ -47,8 +48,11 @@ var checks = []struct {
 	{"the order of the nodes does not matter", (*subject).ignoresOrder},
 	{"a node's output needs its receptive field alone", (*subject).isLocal},
 	{"an edge mask changes the output, and has the right gradient", (*subject).heedsMasks},
+	{"masking every edge in one pass equals masking each alone", (*subject).occludes},
 	{"soft links of 0 and 1 give the edited graph's output", (*subject).followsEdits},
 	{"soft links have the right gradient, at 0 too", (*subject).heedsStrengths},
+	{"the slope of each pair of nodes is that gradient", (*subject).hasSlopes},
+	{"a trial of some flips gives the edited graph's output", (*subject).scoresTrials},
 	{"training lowers the loss", (*subject).learns},
 	{"saved weights give the same output", (*subject).survivesSaving},
 }
@@ -57,7 +61,7 @@ var checks = []struct {
 // predict at all, that is the only result.
 func Check(ctx context.Context, a gnn.Architecture, job device.Job) Report {
 	inner := device.Job{Device: job.On(), Seed: job.Seed}
-	s, err := newSubject(a, inner)
+	subjects, err := newSubjects(a, inner)
 	report := Report{{"the output is finite, also for a node without links or features", err}}
 	if err != nil {
 		return report
@@ -66,7 +70,13 @@ func Check(ctx context.Context, a gnn.Architecture, job device.Job) Report {
 		if err := ctx.Err(); err != nil {
 			return append(report, Result{check.promise, err})
 		}
-		report = append(report, Result{check.promise, check.run(s, ctx)})
+		result := Result{Promise: check.promise}
+		for _, s := range subjects {
+			if result.Err = s.located(check.run(s, ctx)); result.Err != nil {
+				break
+			}
+		}
+		report = append(report, result)
 		job.Report(i+1, len(checks))
 	}
 	return report

@@ -21,9 +21,31 @@ func ExampleCheck() {
 	// Output: <nil>
 }
 
+// headed ends a model with a linear layer, since heads cannot share any number of classes.
+type headed struct{ gnn.Architecture }
+
+func (a headed) Forward(p gnn.Params, g gnn.Layout, x gnn.Nodes, classes int) gnn.Nodes {
+	return gnn.Linear{}.Apply(p.In("out"), a.Architecture.Forward(p, g, x, 4), classes)
+}
+
 func TestTheBuiltInLayersConform(t *testing.T) {
+	models := fx.LayerModels()
+	for _, name := range []string{
+		"gcn weighted, improved", "gcn weighted, no loops", "sgc no loops, no bias", "appnp unnormalised",
+		"cheb", "cheb random walk", "sage max", "sage normalised, no bias", "graphconv mean", "graphconv max",
+		"gine", "gat fill max", "gat slope, no loops, no bias", "gatv2 attributes", "transformer beta, averaged", "encoded",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			conformance.Test(t, headed{models[name]})
+		})
+	}
+}
+
+func TestTheBuiltInArchitecturesConform(t *testing.T) {
 	for _, a := range append([]gnn.Architecture{
 		gnn.GAT{Depth: 3, Heads: 2, Hidden: 4, Activation: gnn.GELU}, gnn.GCN{Depth: 1}, gnn.SAGE{Activation: gnn.SiLU},
+		gnn.GIN{}, gnn.GATv2{Heads: 2, Hidden: 4}, gnn.APPNP{},
 		gnn.Convs{Activation: gnn.LeakyReLU, Layers: []gnn.Conv{
 			{Name: "a", Kind: "gcn", Width: 6, NoBias: true}, {Name: "b", Kind: "sage", Width: 5, NoRoot: true}, {Name: "c", Kind: "gat", Heads: 2, Average: true},
 		}},

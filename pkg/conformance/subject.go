@@ -7,27 +7,33 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
-	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// The probe graph's sizes, and its awkward nodes.
-const (
-	nodes, features, classes = 24, 7, 3
-	hub, blank, isolated     = 0, 5, nodes - 1
-)
-
-// subject is an untrained model on the probe graph.
+// subject is an untrained model on a probe graph.
 type subject struct {
 	*gnn.Binding
 	job    device.Job
 	logits []float32
 }
 
-func newSubject(a gnn.Architecture, job device.Job) (*subject, error) {
-	g, err := probeGraph()
+// newSubjects returns the model on the plain graph and on the awkward one.
+func newSubjects(a gnn.Architecture, job device.Job) ([]*subject, error) {
+	plain, err := newSubject(a, plainGraph(graphs.Reading{}), job)
+	if err != nil { // a layer such as GINE cannot do without attributes
+		var again error
+		if plain, again = newSubject(a, plainGraph(graphs.Reading{Attributed: true}), job); again != nil {
+			return nil, err
+		}
+	}
+	awkward, err := newSubject(a, awkwardGraph(), job)
+	return []*subject{plain, awkward}, err
+}
+
+func newSubject(a gnn.Architecture, d graphs.Data, job device.Job) (*subject, error) {
+	g, err := graphs.New(d)
 	if err != nil {
 		return nil, err
 	}
@@ -40,29 +46,15 @@ func newSubject(a gnn.Architecture, job device.Job) (*subject, error) {
 		return nil, err
 	}
 	s.logits, err = s.predict(m, g)
-	return s, err
+	return s, s.located(err)
 }
 
-// probeGraph is a path with a hub beside it, so that some fields are small.
-func probeGraph() (_ *graphs.Graph, err error) {
-	d := graphs.Data{Name: "probe", Nodes: nodes}
-	random, rows := seeded.Rand(0, "probe"), make([][]float32, nodes)
-	for v := range nodes {
-		d.Labels, d.Split.Train = append(d.Labels, v*classes/nodes), append(d.Split.Train, v)
-		rows[v] = seeded.Uniform(random, features, 0.5)
-		rows[v][d.Labels[v]]++
-		if v != hub && v != isolated {
-			d.Links = append(d.Links, graphs.Link{U: v - 1, V: v})
-		}
-		if v > hub+1 && v < nodes/2 && v%2 == 0 {
-			d.Links = append(d.Links, graphs.Link{U: hub, V: v})
-		}
+// located says on which graph an error arose, unless it is the plain one.
+func (s *subject) located(err error) error {
+	if err == nil || !s.Graph().Directed() {
+		return err
 	}
-	clear(rows[blank])
-	if d.Features, err = graphs.DenseFeatures(rows); err != nil {
-		return nil, err
-	}
-	return graphs.New(d)
+	return fmt.Errorf("on a directed graph with weights, attributes, repeats and self-loops, %w", err)
 }
 
 func (s *subject) predict(m *gnn.Model, g *graphs.Graph) ([]float32, error) {
@@ -83,15 +75,32 @@ func (s *subject) matches(want []float32, trace func(*device.Trace) *graph.Node)
 	if err != nil {
 		return err
 	}
-	return agree(out[0], want)
+	return agree("logit", out[0], want)
 }
 
-func agree(got, want []float32) error {
-	tolerance := 1e-4 * math.Max(1, float64(max(slices.Max(want), -slices.Min(want))))
+// magnitude returns the scale of some values' rounding errors, which is at least 1.
+func magnitude(values []float32) float64 {
+	return float64(max(1, slices.Max(values), -slices.Min(values)))
+}
+
+func agree(what string, got, want []float32) error {
+	tolerance := 1e-4 * magnitude(want)
 	for i, x := range want {
 		if !(math.Abs(float64(got[i]-x)) <= tolerance) {
-			return fmt.Errorf("a logit is %.4g one way and %.4g the other", got[i], x)
+			return fmt.Errorf("a %s is %.4g one way and %.4g the other", what, got[i], x)
 		}
 	}
 	return nil
 }
+
+// logitsAfter returns the logits on the graph that has really been edited.
+func (s *subject) logitsAfter(flips graphs.Flips) ([]float32, error) {
+	edited, err := s.Graph().Apply(flips)
+	if err != nil {
+		return nil, err
+	}
+	return s.predict(s.Model(), edited)
+}
+
+// row returns a view of one row of some logits.
+func row(logits []float32, i int) []float32 { return logits[i*classes:][:classes] }

@@ -45,10 +45,24 @@ type Traits struct {
 	LinearFirstHop bool
 	// EdgeRows says that the network needs a ListHop.
 	EdgeRows bool
+	// ReadsWeights and ReadsAttributes say that the output depends on those of the edges.
+	ReadsWeights, ReadsAttributes bool
 }
 
 // NoteWidth tells the pass of a row of that length, for its Traits.
 func (p *Pass) NoteWidth(width int) { p.traits.Widest = max(p.traits.Widest, width) }
+
+// ReadWeights is EdgeWeights for a layer, which the Traits then show.
+func (p *Pass) ReadWeights(data *graph.Node) *graph.Node {
+	p.traits.ReadsWeights = true
+	return EdgeWeights(data)
+}
+
+// ReadAttributes is ReadWeights for EdgeAttributes.
+func (p *Pass) ReadAttributes(data *graph.Node) *graph.Node {
+	p.traits.ReadsAttributes = true
+	return EdgeAttributes(data)
+}
 
 // WeightSpec declares a weight.
 type WeightSpec struct {

@@ -21,6 +21,7 @@ func (n *Network) Discover(t *device.Trace, features int, kind EdgeKind) *graph.
 	var counts []*graph.Node
 	p.Tally = func(c Count) *graph.Node {
 		p.traits.Counts, counts = append(p.traits.Counts, c), append(counts, t.Argument(device.Shape(probeRows, 1)))
+		p.traits.ReadsWeights = p.traits.ReadsWeights || c.Weighted
 		return graph.AddScalar(counts[len(counts)-1], int(c.Of)) // so that a fingerprint tells them apart
 	}
 	seen := &traffic{received: map[*graph.Node]bool{}}

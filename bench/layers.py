@@ -2,7 +2,7 @@
 
 usage: python bench/layers.py testdata/pyg
 
-pkg/gnn/layers_test.go builds the same models under the same names.
+internal/fixtures/layers.go builds the same models under the same names.
 """
 
 import json
@@ -219,7 +219,8 @@ def main(out: Path) -> None:
         "mask": rounded(data.mask),
     }
     cases = {name: answers(randomised(model), data) for name, model in models().items()}
-    file = {"graph": graph, "cases": cases, "training": training(randomised(gin(pyg.GINConv)), data)}
+    trainings = {name: training(randomised(models()[name]), data) for name in ("gin", "encoded")}
+    file = {"graph": graph, "cases": cases, "training": trainings}
     (out / "layers.json").write_text(json.dumps(file, separators=(",", ":")) + "\n")
 
 

@@ -9,23 +9,19 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/internal/ops"
-	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// batch is what BatchNorm needs in a step of training. The pass then has a row
-// for every node of the graph at every level, followed by padding.
+// batch is what BatchNorm needs in a step of training. The pass then has every
+// node of the graph at every level, and the same list of all its edges at every hop.
 type batch struct {
-	nodes int
-	// shares is [rows, 1], with 1/nodes for a node and 0 for padding.
-	shares *graph.Node
+	nodes, edges int
 	// averages has the next value of each running average, by its weight's name.
 	averages map[string]*graph.Node
 }
 
-func newBatch(t *device.Trace, nodes int) *batch {
-	rows := ops.Padded(t.Device, nodes)
-	shares := ops.Pad(slices.Repeat([]float32{1 / float32(nodes)}, nodes), rows, 0)
-	return &batch{nodes: nodes, shares: t.Floats(shares, rows, 1), averages: map[string]*graph.Node{}}
+func newBatch(g *graphs.Graph) *batch {
+	return &batch{nodes: g.NumNodes(), edges: g.NumEdges(), averages: map[string]*graph.Node{}}
 }
 
 // isRunningAverage reports whether a buffer is a BatchNorm's.
@@ -33,16 +29,22 @@ func isRunningAverage(s engine.WeightSpec) bool {
 	return strings.HasSuffix(s.Name, runningMean) || strings.HasSuffix(s.Name, runningVariance)
 }
 
-// moments returns the mean and the variance over the nodes of rows [rows, width], each as [width].
-func (b *batch) moments(rows *graph.Node) (mean, variance *graph.Node) {
-	mean = graph.ReduceSum(graph.Mul(rows, b.shares), 0)
-	deviations := graph.Sub(rows, graph.InsertAxes(mean, 0))
-	return mean, graph.ReduceSum(graph.Mul(graph.Square(deviations), b.shares), 0)
+// members says which rows are the graph's nodes or edges, and not padding or
+// added self-loops. It returns a column of 1 and 0, and the number of ones.
+func (b *batch) members(p *engine.Pass, ofEdges bool) (isMember *graph.Node, count int) {
+	if ofEdges {
+		return p.Hop(0).Strengths(engine.OwnLoops), b.edges
+	}
+	rows := ops.Padded(p.Trace.Device, b.nodes)
+	return p.Trace.Floats(ops.Pad(slices.Repeat([]float32{1}, b.nodes), rows, 0), rows, 1), b.nodes
 }
 
-// unbiased applies Bessel's correction, as torch does for the running variance alone.
-func (b *batch) unbiased(variance *graph.Node) *graph.Node {
-	return graph.MulScalar(variance, float64(b.nodes)/float64(b.nodes-1))
+// moments returns the mean and the variance of the members of rows [rows, width], each as [width].
+func moments(rows, isMember *graph.Node, count int) (mean, variance *graph.Node) {
+	shares := graph.DivScalar(isMember, max(count, 1))
+	mean = graph.ReduceSum(graph.Mul(rows, shares), 0)
+	deviations := graph.Sub(rows, graph.InsertAxes(mean, 0))
+	return mean, graph.ReduceSum(graph.Mul(graph.Square(deviations), shares), 0)
 }
 
 // average moves a running average towards value. A norm that is applied twice moves it twice.

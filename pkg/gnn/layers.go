@@ -31,13 +31,15 @@ func GATConv(heads int, dropout float64) Layer {
 }
 
 // aggregate reduces the rows that each node's neighbours send, each times its
-// edge's coefficients. It uses Layout.Sum wherever that will do.
+// edge's coefficients. Layout.Reduce is the slowest way, and so the last.
 func aggregate(g Layout, x Nodes, how Reduction, coefficients ...Edges) Nodes {
-	switch how {
-	case Sum:
+	switch {
+	case how == Sum:
 		return g.Sum(x, coefficients...)
-	case Mean:
+	case how == Mean:
 		return g.Mean(x, coefficients...)
+	case how == Max && len(coefficients) == 0:
+		return g.Max(x)
 	}
 	messages := g.Source(x)
 	for _, c := range coefficients {

@@ -27,7 +27,7 @@ type layerAnswers struct {
 		Weights        map[string]gnn.Tensor
 		Output, Masked []float32
 	}
-	Training struct {
+	Training map[string]struct {
 		Start, End map[string]gnn.Tensor
 		Losses     []float64
 	}
@@ -88,14 +88,17 @@ func TestEveryLayerMatchesPyG(t *testing.T) {
 
 func TestBatchNormTrainsAsInPyG(t *testing.T) {
 	answers := fx.Answers[layerAnswers]("layers")
-	g, want := answers.graph(), answers.Training
-	start := fx.Must(gnn.New(fx.LayerModels()["gin"], gnn.ShapeOf(g), gnn.Raw, want.Start))
+	g := answers.graph()
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
-		trained, history, err := gnn.Training{Epochs: 20, WeightDecay: new(0.01)}.Refit(t.Context(), start, g, job)
-		fx.Must(0, err)
-		fx.Near(t, "losses", history.TrainLoss, want.Losses, 1e-4)
-		for name, weight := range trained.Weights() {
-			fx.Near(t, name, weight.Data, want.End[name].Data, 1e-3)
+		for _, model := range []string{"gin", "encoded"} {
+			want := answers.Training[model]
+			start := fx.Must(gnn.New(fx.LayerModels()[model], gnn.ShapeOf(g), gnn.Raw, want.Start))
+			trained, history, err := gnn.Training{Epochs: 20, WeightDecay: new(0.01)}.Refit(t.Context(), start, g, job)
+			fx.Must(0, err)
+			fx.Near(t, model, history.TrainLoss, want.Losses, 1e-4)
+			for name, weight := range trained.Weights() {
+				fx.Near(t, model+" "+name, weight.Data, want.End[name].Data, 1e-3)
+			}
 		}
 	})
 }

@@ -2,7 +2,7 @@ package gnn
 
 import (
 	"cmp"
-	"errors"
+	"sync"
 
 	"github.com/gomlx/gomlx/core/graph"
 )
@@ -13,9 +13,9 @@ const defaultNormEps = 1e-5
 //
 //	h = bias + weight (x - mean) / sqrt(variance + Eps)
 //
-// Training takes the mean and the variance over all the graph's nodes, and keeps
-// their running averages in "running_mean" and "running_var". Everything else
-// uses those, and so treats each row on its own.
+// Training takes the mean and the variance over all the graph's nodes or edges,
+// and keeps their running averages in "running_mean" and "running_var".
+// Everything else uses those, and so treats each row on its own.
 type BatchNorm struct {
 	// Eps defaults to 1e-5.
 	Eps float64
@@ -28,20 +28,24 @@ type BatchNorm struct {
 // The names of a BatchNorm's buffers.
 const runningMean, runningVariance = "running_mean", "running_var"
 
-// Apply returns rows as wide as those of x. On edges it cannot be trained.
+// Apply returns rows as wide as those of x.
 func (l BatchNorm) Apply[R Rows[R]](p Params, x R) R {
-	if _, onEdges := any(x).(Edges); onEdges && p.batch != nil {
-		panic(errors.New("gnn: a batch norm on edges cannot be trained: use a LayerNorm there"))
-	}
 	storedMean := p.Buffer(runningMean, Zeros, x.Width())
 	storedVariance := p.Buffer(runningVariance, Constant(1), x.Width())
+	_, ofEdges := any(x).(Edges)
+	var once sync.Once // values on edges are traced again for each hop that reads them
 	h := x.Transform(x.Width(), func(rows *graph.Node) *graph.Node {
 		mean, variance := storedMean, storedVariance // [width]
-		if b := p.batch; b != nil {
-			mean, variance = b.moments(rows)
-			momentum := cmp.Or(l.Momentum, 0.1)
-			b.average(p.prefix+runningMean, storedMean, mean, momentum)
-			b.average(p.prefix+runningVariance, storedVariance, b.unbiased(variance), momentum)
+		if p.batch != nil {
+			isMember, count := p.batch.members(p.pass, ofEdges)
+			mean, variance = moments(rows, isMember, count)
+			once.Do(func() {
+				// torch applies Bessel's correction to the running variance alone.
+				unbiased := graph.MulScalar(variance, float64(count)/float64(max(count-1, 1)))
+				momentum := cmp.Or(l.Momentum, 0.1)
+				p.batch.average(p.prefix+runningMean, storedMean, mean, momentum)
+				p.batch.average(p.prefix+runningVariance, storedVariance, unbiased, momentum)
+			})
 		}
 		return standardised(rows, graph.InsertAxes(mean, 0), graph.InsertAxes(variance, 0), l.Eps)
 	})

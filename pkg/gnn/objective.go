@@ -52,7 +52,7 @@ func (o objective) trainingLoss(t *device.Trace, learned []*graph.Node, random *
 	nodes := o.anchors(items)
 	if slices.ContainsFunc(o.Buffers, isRunningAverage) {
 		nodes = append(nodes, task.AllBut(task.OfNodes(o.Graph), nodes)...)
-		b := newBatch(t, len(nodes))
+		b := newBatch(o.Graph)
 		o.architecture, averages = inBatch{o.architecture, b}, b.averages
 	}
 	return o.task.Loss(t, o.outputs(t, nodes, learned, random), items), averages

@@ -31,7 +31,7 @@ type attackCommand struct {
 	TopK       *count    `placeholder:"K" help:"Edges kept for each node by rewire. The default is 2, or 1000 for pgexplainer."`
 	Poison     string    `default:"none" enum:"none,model,deepwalk" help:"Score against a victim trained on the edited graph: model or deepwalk."`
 	Victims    *count    `placeholder:"3" help:"How many victims --poison trains, from seeds that the attacker never saw. The default is 3."`
-	Out        string    `placeholder:"FILE" help:"Where the flips go, as CSV."`
+	Out        string    `placeholder:"FILE" help:"Where the flips go, as CSV; or, as NAME.npz, the edited edge_index."`
 }
 
 func (c attackCommand) Run(a *app) error {
@@ -40,6 +40,9 @@ func (c attackCommand) Run(a *app) error {
 	}
 	model, b, err := c.load(a)
 	if err != nil {
+		return err
+	}
+	if err := c.checkArrays(c.Out, b.Graph()); err != nil {
 		return err
 	}
 	threat, err := c.threat(b.Graph())
@@ -59,7 +62,11 @@ func (c attackCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := save(c.Out, func(w io.Writer) error { return datasets.WriteFlips(w, b.Graph(), r.Flips) }); err != nil {
+	write := datasets.WriteFlips
+	if isNPZ(c.Out) {
+		write = writeEditedArrays
+	}
+	if err := save(c.Out, func(w io.Writer) error { return write(w, b.Graph(), r.Flips) }); err != nil {
 		return err
 	}
 	err = a.print(attackFields(b, r)...)

@@ -17,7 +17,7 @@ type explainCommand struct {
 	Steps   *count   `placeholder:"N" help:"The points of integrated-gradients. The default is 50."`
 	Score   string   `placeholder:"log-odds|logit" help:"What saliency, integrated-gradients and occlusion attribute. The default is log-odds."`
 	Memory  count    `default:"2048" help:"The memory budget in MB, for all but attention and random."`
-	Out     string   `placeholder:"FILE" help:"Where the masks go, as CSV."`
+	Out     string   `placeholder:"FILE" help:"Where the masks go, as CSV; or, as NAME.npz, as arrays."`
 }
 
 func (c explainCommand) Run(a *app) error {
@@ -33,11 +33,24 @@ func (c explainCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkArrays(c.Out, b.Graph()); err != nil {
+		return err
+	}
 	masks, err := lab.Explain(model, explainer, targets...).Load(a.ctx)
 	if err != nil {
 		return err
 	}
-	if err := save(c.Out, func(w io.Writer) error { return masks.WriteCSV(w, b.Graph()) }); err != nil {
+	err = save(c.Out, func(w io.Writer) error {
+		if !isNPZ(c.Out) {
+			return masks.WriteCSV(w, b.Graph())
+		}
+		p, err := model.LoadPrediction(a.ctx)
+		if err != nil {
+			return err
+		}
+		return writeMaskArrays(w, masks, b.Graph(), p)
+	})
+	if err != nil {
 		return err
 	}
 	return a.print(field{"data", b.Graph().Name()}, describe(b), field{"method", masks.Method}, field{"nodes", len(masks.Nodes)},

@@ -19,6 +19,8 @@ func endings(command *kong.Node) []string {
 		return []string{".safetensors"}
 	case "predict":
 		return []string{".npy", ".csv"}
+	case "explain", "attack":
+		return []string{".csv", ".npz"}
 	case "audit", "report":
 		return []string{".html", ".htm"}
 	}

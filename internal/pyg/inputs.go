@@ -17,8 +17,8 @@ func (t *translator) input() value {
 	case slices.Contains(columns.Features, name):
 		return t.columnsOf(t.emit(Features{}, onNodes, shape{rows, t.Features}), columns.Features)
 	case slices.Contains(columns.Attributes, name):
-		t.Attributes = t.widthOf(columns.Attributes)
-		v := t.columnsOf(t.emit(EdgeAttributes{}, onEdges, shape{rows, t.Attributes}), columns.Attributes)
+		all := t.emit(EdgeAttributes{}, onEdges, shape{rows, t.widthOf(columns.Attributes)})
+		v := t.columnsOf(all, columns.Attributes)
 		v.isWeight = slices.Contains(columns.Weight, name) // then the graph has it both ways
 		return v
 	case slices.Contains(columns.Weight, name) && t.recordedShape().width() == 1:

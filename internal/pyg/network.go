@@ -10,9 +10,8 @@ import (
 type Network struct {
 	Name  string
 	Steps []Step
-	// Logits is the step that holds the classes' scores. The model's forward
-	// returns them after Ending, and as a vector if Flat.
-	Logits int
+	// The last step holds the logits. The model's forward returns them after
+	// Ending, and as a vector if Flat.
 	Ending Ending
 	Flat   bool
 
@@ -31,6 +30,9 @@ type Network struct {
 	checksum uint32
 	arrays   struct{ features, weight, attributes bool }
 }
+
+// Logits returns the last step.
+func (n *Network) Logits() Step { return n.Steps[len(n.Steps)-1] }
 
 // Step gives a row of numbers for each node, or for each edge.
 type Step struct {

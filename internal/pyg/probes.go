@@ -49,7 +49,7 @@ func (n *Network) checkProbeSizes() error {
 			return damaged
 		}
 		for _, r := range p.Runs {
-			if r.Mask != nil && len(r.Mask) != len(p.Edges) || len(r.Output) != p.Nodes*n.Steps[n.Logits].Width {
+			if r.Mask != nil && len(r.Mask) != len(p.Edges) || len(r.Output) != p.Nodes*n.Logits().Width {
 				return damaged
 			}
 		}
@@ -91,15 +91,15 @@ func (n *Network) Graph(p Probe) (*graphs.Graph, error) {
 	return graphs.New(d)
 }
 
-// Output returns what the model's forward does, from the values of the step Logits.
+// Output returns what the model's forward does, from the logits.
 func (n *Network) Output(logits []float32) []float32 {
-	return n.Ending.Apply(logits, n.Steps[n.Logits].Width)
+	return n.Ending.Apply(logits, n.Logits().Width)
 }
 
-// Agrees reports whether the values of the step Logits are PyG's in a run. A
+// Agrees reports whether the logits are PyG's in a run. A
 // softmax can hide much, so the logits' own sketch counts too.
 func (n *Network) Agrees(r Run, logits []float32) bool {
-	step := n.Steps[n.Logits]
+	step := n.Logits()
 	var sketch []float32
 	for row := range slices.Chunk(logits, step.Width) {
 		sum := float32(0)
@@ -163,7 +163,7 @@ func (n *Network) Exported(g *graphs.Graph) (output []float32, found bool) {
 	return output, checksum(checksum(checksum(sum, ends), weights), attributes) == of
 }
 
-// CheckOutput compares PyG's output with the one that these values of the step Logits give.
+// CheckOutput compares PyG's output with the one that these logits give.
 func (n *Network) CheckOutput(logits, want []float32) error {
 	if off := gap(n.Output(logits), want); !(off <= outputTolerance*scale(logits)) {
 		return fmt.Errorf("on the graph that %s was exported with, its output differs by %.2g from PyG's, "+

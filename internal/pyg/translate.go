@@ -104,10 +104,37 @@ func (t *translator) finish(output value) {
 	if output.kind != onNodes || output.shape[0] != rows || len(output.shape) > 2 {
 		t.refuse("is the model's output, which must have the shape [nodes, classes] or [nodes], not %v", t.step.Shape)
 	}
-	t.Logits, t.Flat = output.step, len(output.shape) == 1
+	t.Flat = len(output.shape) == 1
 	if e, found := t.endings[output.step]; found {
-		t.Logits, t.Ending = e.logits, e.Ending
+		output.step, t.Ending = e.logits, e.Ending
 	}
+	t.prune(output.step)
+}
+
+// prune leaves the steps that the logits depend on. Only those say what the model reads of a graph.
+func (n *Network) prune(logits int) {
+	needed := make([]bool, logits+1)
+	needed[logits] = true
+	for i, step := range slices.Backward(n.Steps[:len(needed)]) {
+		for _, in := range step.Inputs {
+			needed[in] = needed[in] || needed[i]
+		}
+	}
+	var kept []Step
+	places := make([]int, len(needed))
+	for i, step := range n.Steps[:len(needed)] {
+		if !needed[i] {
+			continue
+		}
+		for k, in := range step.Inputs {
+			step.Inputs[k] = places[in]
+		}
+		places[i], kept = len(kept), append(kept, step)
+		if _, reads := step.Op.(EdgeAttributes); reads {
+			n.Attributes = step.Width
+		}
+	}
+	n.Steps = kept
 }
 
 // source names the present step for the user.

@@ -46,12 +46,16 @@ func (d doubts) check(a Architecture, g *graphs.Graph) error {
 }
 
 // changesSeenBy lists the parts of a cleaning that could change a's logits in
-// PyG. GCNConv and GATConv replace any self-loops with their own, and only
-// GCNConv takes weights. Of a user's own layers, nothing is known.
+// PyG. All but SAGEConv and GINConv replace any self-loops with their own, and only
+// GCNConv and APPNP take weights. Of a user's own layers, nothing is known.
 func changesSeenBy(a Architecture, c graphs.Cleaning) (changes []string) {
 	o, builtIn := OptionsOf(a)
-	mayHave := func(kind string) bool {
-		return !builtIn || o.Kind == kind || slices.ContainsFunc(o.Layers, func(l Conv) bool { return l.Kind == kind })
+	if o.Kind == "mlp" {
+		return nil
+	}
+	mayHave := func(kinds ...string) bool {
+		isOne := func(l Conv) bool { return slices.Contains(kinds, l.Kind) }
+		return !builtIn || slices.Contains(kinds, o.Kind) || slices.ContainsFunc(o.Layers, isOne)
 	}
 	note := func(seen bool, count int, what string) {
 		if seen && count > 0 {
@@ -61,8 +65,8 @@ func changesSeenBy(a Architecture, c graphs.Cleaning) (changes []string) {
 	note(true, c.Mirrored, "links mirrored")
 	note(true, c.Repeats, "repeats dropped")
 	note(true, c.ZeroWeights, "links of weight 0 dropped") // a model that was not given the weights used them
-	note(mayHave("sage"), c.SelfLoops, "self-loops dropped")
-	note(mayHave("gcn"), c.Weights, "weights ignored")
+	note(mayHave("sage", "gin"), c.SelfLoops, "self-loops dropped")
+	note(mayHave("gcn", "appnp"), c.Weights, "weights ignored")
 	return changes
 }
 

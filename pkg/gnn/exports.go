@@ -31,7 +31,7 @@ func decodeExport(info fileInfo, weights map[string]Tensor, known Known) (*Model
 		info.Scaling, info.Reading, info.Attributes = Raw, network.Reading(), network.Attributes
 	}
 	info.Features = network.Features
-	info = info.withOutputs(network.Steps[network.Logits].Width)
+	info = info.withOutputs(network.Logits().Width)
 	if err := cmp.Or(info.check(len(weights)), known.checkAgainst(info)); err != nil {
 		return nil, err
 	}
@@ -88,14 +88,14 @@ func (m *Model) Output(p *Prediction) Tensor {
 	}
 	output := Tensor{Dims: []int{nodes}, Data: r.Output(r.ownLogits(p.Logits))}
 	if !r.Flat {
-		output.Dims = append(output.Dims, r.Steps[r.Logits].Width)
+		output.Dims = append(output.Dims, r.Logits().Width)
 	}
 	return output
 }
 
 // ownLogits undoes singleLogit, if the model has one logit.
 func (a *recorded) ownLogits(logits []float32) []float32 {
-	if a.Steps[a.Logits].Width > 1 {
+	if a.Logits().Width > 1 {
 		return logits
 	}
 	own := make([]float32, len(logits)/2)

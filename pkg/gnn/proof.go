@@ -62,7 +62,7 @@ func (a *recorded) firstDifference(m *Model, g *graphs.Graph, run pyg.Run) error
 			s.steps = append(s.steps, i)
 		}
 	}
-	blamed := a.Steps[a.Logits]
+	blamed := a.Logits()
 	if sketches, err := runProbe(m, s, len(s.steps), g, run); err == nil {
 		for column, i := range s.steps {
 			var sketch []float32

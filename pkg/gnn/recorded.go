@@ -21,7 +21,7 @@ func (a *recorded) String() string { return a.Name }
 
 // Forward implements Architecture.
 func (a *recorded) Forward(p Params, g Layout, x Nodes, _ int) Nodes {
-	return a.replay(p, g, x)[a.Logits].nodes
+	return a.replay(p, g, x)[len(a.Steps)-1].nodes
 }
 
 // stepValue is a step's result: nodes, or else edges.
@@ -212,8 +212,8 @@ func multiply(s pyg.Step, wide, narrow stepValue) stepValue {
 	}
 	product := stepValue{edges: wide.edges.Mul(narrow.edges)}
 	heads := narrow.edges.Width()
-	fits := func(c Edges) bool { return c.Width() == 1 || heads == 1 || c.Width() == heads }
-	if wide.sent != nil && (heads < s.Width || heads == 1) && !slices.ContainsFunc(wide.coefficients, func(c Edges) bool { return !fits(c) }) {
+	otherHeads := func(c Edges) bool { return c.Width() != 1 && c.Width() != heads }
+	if wide.sent != nil && (heads == 1 || heads < s.Width && !slices.ContainsFunc(wide.coefficients, otherHeads)) {
 		product.sent, product.coefficients = wide.sent, append(slices.Clone(wide.coefficients), narrow.edges)
 	}
 	return product

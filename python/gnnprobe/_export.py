@@ -32,8 +32,8 @@ def export(model: nn.Module, data: Data, folder: str | os.PathLike[str], *, outp
     write(model, data, Path(folder), output)
 
 
-def write(model: nn.Module, data: Data, folder: Path, output: int | str | None) -> tuple[dict[str, Any], Tensor]:
-    """Does export's work, and returns the graph's attributes and the prediction."""
+def write(model: nn.Module, data: Data, folder: Path, output: int | str | None) -> tuple[dict[str, Any], Recording]:
+    """Does export's work, and returns the graph's attributes and the recording."""
     with _undisturbed():
         model = private_model(model)
         attributes = attributes_of(data, model)
@@ -44,7 +44,7 @@ def write(model: nn.Module, data: Data, folder: Path, output: int | str | None) 
         _write_graph(Path(staging, GRAPH), recording, attributes, checksum)
         for name in (MODEL, GRAPH):
             os.replace(Path(staging, name), folder / name)
-    return attributes, recording.output
+    return attributes, recording
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch_geometric.data import Data
 
 from ._errors import ExportError
 from ._merging import NODE_IDS
@@ -58,6 +59,17 @@ class Columns:
         if "edge_weight" in arrays:
             arrays["edge_weight"] = arrays["edge_weight"].flatten()
         return arrays
+
+    def on_edges(self, arrays: dict[str, Tensor], like: Data) -> dict[str, Tensor]:
+        """Undoes arrays for the edges: returns their attributes, in the shapes and types of like's."""
+        attributes = {}
+        for array in ("edge_weight", "edge_attr"):
+            if array in arrays:
+                names = getattr(self, array)
+                widths = [like[name].shape[1:].numel() for name in names]
+                for name, part in zip(names, arrays[array].view(-1, sum(widths)).split(widths, dim=1), strict=True):
+                    attributes[name] = part.reshape(-1, *like[name].shape[1:]).to(like[name])
+        return attributes
 
 
 def _matrix(name: str, value: Tensor) -> Tensor:

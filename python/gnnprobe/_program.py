@@ -1,5 +1,6 @@
 """Calls the gnnprobe program on a live model, and hands its answers back in PyG's types."""
 
+import copy
 import json
 import os
 import subprocess
@@ -18,6 +19,8 @@ from torch_geometric.explain import Explanation
 from ._calling import arguments, graph_of
 from ._errors import ProgramError
 from ._export import GRAPH, MODEL, write
+from ._inputs import row_kinds
+from ._recording import Recording
 
 Output = int | str | None
 
@@ -35,11 +38,11 @@ def explain(model: nn.Module, data: Data, index: Any, *, output: Output = None, 
     data.edge_index, and is 0 for an edge that cannot affect the node. output is as in export.
     """
     nodes = _numbers(index)
-    attributes, prediction, masks = _run("explain", model, data, output, flags | {"targets": nodes})
+    attributes, recording, masks = _run("explain", model, data, output, flags | {"targets": nodes})
     device = attributes["edge_index"].device
     others = [name for name in arguments(model, graph_of(attributes)).values() if name not in (None, "x", "edge_index")]
     shared = {name: attributes[name] for name in ("x", "edge_index", *others) if name in attributes}
-    shared |= {"prediction": prediction, "target": masks["predicted"].to(device)}
+    shared |= {"prediction": recording.output, "target": masks["predicted"].to(device)}
     spans = dict(zip(masks["node"].tolist(), map(slice, masks["ptr"][:-1], masks["ptr"][1:]), strict=True))
     explanations = []
     for node in nodes:
@@ -53,21 +56,27 @@ def explain(model: nn.Module, data: Data, index: Any, *, output: Output = None, 
 
 @overload
 def attack(
-    model: nn.Module, data: Data, *, return_origin: Literal[False] = False, output: Output = None, **flags: Any
+    model: nn.Module, data: Data, *, return_data: Literal[False] = False, output: Output = None, **flags: Any
 ) -> Tensor: ...
 @overload
 def attack(
-    model: nn.Module, data: Data, *, return_origin: Literal[True], output: Output = None, **flags: Any
-) -> tuple[Tensor, Tensor]: ...
-def attack(model: nn.Module, data: Data, *, return_origin: bool = False, output: Output = None, **flags: Any) -> Any:
-    """Returns the edge_index of the attacked graph.
+    model: nn.Module, data: Data, *, return_data: Literal[True], output: Output = None, **flags: Any
+) -> Data: ...
+def attack(model: nn.Module, data: Data, *, return_data: bool = False, output: Output = None, **flags: Any) -> Any:
+    """Returns the edge_index of the attacked graph: the edges that are left, in their order, then the inserted ones.
 
     The flags are those of `gnnprobe attack`, as in budget=0.05 or targets=[3, 7]. output is as in export.
-    With return_origin it also returns an index for the edges' other attributes, as in data.edge_attr[origin].
+    With return_data it returns a copy of data instead, with that edge_index, and with the weights and attributes that
+    go with it. Any attribute of the edges that the model does not read is left out.
     """
-    attributes, _, edited = _run("attack", model, data, output, flags)
-    edge_index, origin = (edited[name].to(attributes["edge_index"]) for name in ("edge_index", "origin"))
-    return (edge_index, origin) if return_origin else edge_index
+    attributes, recording, arrays = _run("attack", model, data, output, flags)
+    edge_index = arrays["edge_index"].to((data.edge_index if "edge_index" in data else data.adj_t).device)
+    if not return_data:
+        return edge_index
+    edited = copy.copy(data)
+    for name in ["adj_t", *(name for name, kind in row_kinds(attributes).items() if kind == "edges")]:
+        del edited[name]
+    return edited.update(recording.columns.on_edges(arrays, data) | {"edge_index": edge_index})
 
 
 def _numbers(nodes: Any) -> list[int]:
@@ -84,12 +93,12 @@ def _flag(name: str, value: Any) -> str:
 
 def _run(
     command: str, model: nn.Module, data: Data, output: Output, flags: dict[str, Any]
-) -> tuple[dict[str, Any], Tensor, dict[str, Tensor]]:
-    """Returns the graph's attributes, the model's prediction, and the arrays that the command wrote."""
+) -> tuple[dict[str, Any], Recording, dict[str, Tensor]]:
+    """Returns the graph's attributes, the model's recording, and the arrays that the command wrote."""
     program = os.environ.get("GNNPROBE_PROGRAM", "gnnprobe")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        attributes, prediction = write(model, data, folder, output)
+        attributes, recording = write(model, data, folder, output)
         files = {"data": folder / GRAPH, "weights": folder / MODEL, "out": folder / "answer.npz"}
         if taken := files.keys() & flags.keys():
             raise TypeError(f"{command} sets {taken.pop()} itself: use export and the program for files")
@@ -104,4 +113,4 @@ def _run(
         if warning := json.loads(done.stdout).get("warning"):
             warnings.warn(warning, stacklevel=3)
         with np.load(files["out"]) as arrays:
-            return attributes, prediction, {key: torch.from_numpy(arrays[key]) for key in arrays}
+            return attributes, recording, {key: torch.from_numpy(arrays[key]) for key in arrays}

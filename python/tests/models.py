@@ -50,14 +50,19 @@ def run(model, data):
 
 
 def build(name):
-    """Returns a model in eval mode, with weights and running statistics that are not their first, and its graph."""
+    """Returns a model in eval mode, trained for a few steps, and its graph."""
     torch.manual_seed(0)
     model, data = MODELS[name]()
-    with torch.no_grad():
-        run(model.train(), data)
-        for weight in model.parameters():
-            if not nn.parameter.is_lazy(weight):
-                weight += 0.1 * torch.randn_like(weight)
+    run(model, data)  # for lazy layers
+    optimiser = torch.optim.Adam([w for w in model.parameters() if not nn.parameter.is_lazy(w)], lr=0.02)
+    for _ in range(10):
+        optimiser.zero_grad()
+        output = run(model, data)
+        loss = (
+            F.binary_cross_entropy(output, data.y) if output.dim() == 1 else F.cross_entropy(output, data.y.flatten())
+        )
+        loss.backward()
+        optimiser.step()
     return model.eval(), data
 
 
@@ -523,7 +528,7 @@ def writes_through_a_view():
     return between(function), graph()
 
 
-@refused("models.py:", "conv1 (SAGEConv)", "MedianAggregation")
+@refused("models.py:", "in conv1", "MedianAggregation")
 def median():
     return pair(G.SAGEConv, aggr="median"), graph()
 

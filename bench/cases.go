@@ -41,6 +41,10 @@ var sections = []struct {
 		each("gnnexplainer", public, "gat sage", "eager", "compiled"), // PyG's GraphSAGE takes minutes for a node
 		each("one-node", "cora pubmed", models, "PyG"),
 	)},
+	{"GNNExplainer on exported models", slices.Concat(
+		each("exported", "cora", "gcn-weighted graphconv-weighted sage-max gatv2-attributes transformer gin residual sgc", "PyG"),
+		each("exported", "cora", "sage-3-jk gcn-3x16 gcn-3x64 gcn-3x256 gat-3x64 cheb appnp", "PyG"),
+	)},
 	{"As a command and as a cell", slices.Concat(
 		each("command", planetoid, "gcn", "eager"),
 		each("cell", "cora pubmed", "gcn", "eager"),

@@ -30,6 +30,8 @@ type request struct {
 	Peer, Device      string // theirs
 	// Input is the graph as arrays, or what a task reads in their place.
 	Input, Weights, Output string
+	// Export is the folder of a model from PyG, which takes the place of Weights.
+	Export string
 }
 
 // prepare writes the files that a case needs, unless an earlier one has.
@@ -40,6 +42,11 @@ func (b *bench) prepare(c benchCase) request {
 		r.Input = b.file("samples.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(samples()) })
 	case c.task == "load" && c.data == "million":
 		r.Input = b.file("links.csv", func(w io.Writer) error { return writeLinks(w, load(c.data)) })
+	case c.task == "exported":
+		r.Input = b.file(c.data+".npz", func(w io.Writer) error { return writeArrays(w, load(c.data)) })
+		r.Export = filepath.Join(b.dir, c.data+"-"+c.model)
+		_, _, err := process(interpreter(), "bench/exported.py", r.String())
+		lab.Must(0, err)
 	case c.model != "":
 		base, _ := parts(c.data)
 		r.Weights = b.file(base+"-"+c.model+".safetensors", func(w io.Writer) error {

@@ -80,6 +80,7 @@ class Case:
         device = "cpu" if self.task == "load" else request["Device"]
         if self.input.endswith(".npz"):
             self.data = load_arrays(self.input).to(device)
+        self.kind, self.export = request["Model"], request["Export"]
         if request["Weights"]:
             self.kind, model = load_model(request["Weights"])
             self.model = model.to(device)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import attacks
 import batched
+import exported
 import routenet
 import stock
 import torch
@@ -27,6 +28,7 @@ TASKS: dict[str, Callable[[Case], Steps]] = {
     "gnnexplainer PyG": stock.every_node,
     "gnnexplainer eager": batched.gnnexplainer,
     "gnnexplainer compiled": batched.gnnexplainer,
+    "exported PyG": exported.every_node,
     "cell eager": batched.gnnexplainer,
     "one-node PyG": stock.one_node,
     "pgexplainer PyG": stock.pgexplainer,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -40,6 +41,7 @@ var tasks = map[string]task{
 	},
 
 	"gnnexplainer":         explaining(explain.GNNExplainer{TopK: 2}),
+	"exported":             explaining(explain.GNNExplainer{TopK: 2}),
 	"one-node":             explaining(explain.GNNExplainer{TopK: 2}, 10),
 	"pgexplainer":          explaining(explain.PGExplainer{TopK: 2}),
 	"learned":              explaining(explain.Learned{TopK: 2}),
@@ -94,7 +96,12 @@ func ignore[T any](result T, err error) string {
 // binder loads the graph and the model. Each binding starts afresh, with no
 // product of features and weights left from an earlier one.
 func (r request) binder() func() *gnn.Binding {
-	g, model := load(r.Data), lab.Must(gnn.Decode(lab.Must(os.ReadFile(r.Weights)), gnn.Known{}))
+	g, weights := load(r.Data), r.Weights
+	if r.Export != "" {
+		g = lab.Must(datasets.File{Path: filepath.Join(r.Export, "graph.npz")}.Load(ctx))
+		weights = filepath.Join(r.Export, "model.safetensors")
+	}
+	model := lab.Must(gnn.Decode(lab.Must(os.ReadFile(weights)), gnn.Known{}))
 	return func() *gnn.Binding { return lab.Must(model.On(g)) }
 }
 

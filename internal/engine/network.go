@@ -12,7 +12,7 @@ import (
 
 // ErrIgnoresMask is the error for explaining a model that passes no messages.
 var ErrIgnoresMask = errors.New("gnn: the model ignores the edge mask: " +
-	"its output does not pass through Layout.Sum, Mean or Reduce")
+	"as in an MLP, its output does not pass through Layout.Sum, Mean or Reduce")
 
 // Forward describes a model's logits, and says over how many hops they have come.
 type Forward func(p *Pass, features Input) (logits *Lazy, hops int)

@@ -105,7 +105,8 @@ func (b *bench) timePeer(r request) (c cost) {
 	} else {
 		if b.peers == nil {
 			cmd := exec.Command(interpreter(), "-W", "ignore", "bench/peers.py")
-			cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "TORCHINDUCTOR_CACHE_DIR="+b.dir)
+			cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "TORCHINDUCTOR_CACHE_DIR="+b.dir,
+				"PYTORCH_NVML_BASED_CUDA_CHECK=1") // or an import that looks for a GPU spoils it for the forks
 			b.peers = &peerServer{lab.Must(cmd.StdinPipe()), json.NewDecoder(bufio.NewReader(lab.Must(cmd.StdoutPipe())))}
 			lab.Must(0, cmd.Start())
 		}

@@ -13,6 +13,7 @@ for package; do
   go test $flags -c -o "$stage/$package/checks" "$package"
 done
 git ls-files go.mod testdata 'bench/*.py' 'pkg/*.safetensors' | xargs cp --parents -t "$stage"
+cp "$(dirname "$0")/check.sh" "$stage"
 mkdir "$stage/data"
 cp -R "${GNNPROBE_DATA:?set it to the folder of the data}/planetoid" "$stage/data"
 for optional in other/texas other/chameleon ../reference; do

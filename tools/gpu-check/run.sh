@@ -5,6 +5,7 @@
 set -eu
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
+trap 'exit 1' INT TERM
 tail -n +"$(awk '/^# The archive follows/ { print NR + 1; exit }' "$0")" "$0" | tar -C "$stage" -xJ
 cd "$stage"
 export PYTHON="${PYTHON:-python3}" GNNPROBE_DATA="$stage/data" GOMLX_NO_AUTO_INSTALL=1
@@ -31,44 +32,19 @@ BACKENDS=${BACKENDS:-$xla,cuda}
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader || true
 "$PYTHON" -m pip list --format=freeze 2>/dev/null | grep -E '^(jax.*pjrt|torch|torch.geometric)==' || true
 
-reference_checks() {
-  cd "$1" && ./checks -test.run "/^${GNNPROBE_BACKEND%%:*}"
-}
-
-commands() {
-  set -- --no-cache --data cora
-  bin/xlasetup &&
-    bin/gnnprobe train "$@" --out model.safetensors &&
-    bin/gnnprobe explain "$@" --weights model.safetensors --top-k 2 --out masks.csv &&
-    bin/gnnprobe attack "$@" --weights model.safetensors
-}
-
-# start runs a check in the background, since most of its time goes to compiling on one core.
-start() {
-  (
-    began=$(date +%s)
-    log=$("$@" 2>&1) && verdict=ok || verdict=FAILED
-    printf '== %s on %s: %s in %d s\n%s\n' "$*" "$GNNPROBE_BACKEND" $verdict $(($(date +%s) - began)) "$log"
-    [ $verdict = ok ] || touch failed
-  ) &
-}
-
+status=0
 part=${1:-all}
 [ $# = 0 ] || shift
 if [ "$part" != bench ]; then
-  for GNNPROBE_BACKEND in $(echo "$BACKENDS" | tr , ' '); do
-    export GNNPROBE_BACKEND
-    start commands
-    for checks in $(find . -name checks -type f); do
-      start reference_checks "${checks%/checks}"
-    done
-    wait
+  for backend in $(echo "$BACKENDS" | tr , ' '); do
+    # Most of a check's time goes to compiling, on one core.
+    { echo commands; find . -name checks -type f -exec dirname {} \;; } |
+      GNNPROBE_BACKEND=$backend xargs -n 1 -P "$(nproc)" ./check.sh || status=1
   done
 fi
 if [ "$part" != check ]; then
   cases='start-up|(gnnexplainer|command|train) (texas|cora|pubmed|pubmed-x10) gcn|gnnexplainer pubmed (gat|sage)'
-  bin/bench -backends "go,$BACKENDS" -peers "${PEERS:-cuda}" -only "^($cases)" "$@" || touch failed
+  bin/bench -backends "go,$BACKENDS" -peers "${PEERS:-cuda}" -only "^($cases)" "$@" || status=1
 fi
-[ ! -e failed ]
-exit
+exit $status
 # The archive follows.

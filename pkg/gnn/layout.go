@@ -74,12 +74,12 @@ func (g Layout) Weights() Edges {
 	if !g.Weighted() {
 		return g.AddedLoops().Map(graph.OneMinus)
 	}
-	return g.carried(1, engine.EdgeWeights)
+	return g.carried(1, g.pass.ReadWeights)
 }
 
 // Attributes gives each edge its attributes, and an added self-loop zeros. In a
 // graph without any, the result has a Width of 0 and must not be used.
-func (g Layout) Attributes() Edges { return g.carried(g.pass.Edges.Attributes, engine.EdgeAttributes) }
+func (g Layout) Attributes() Edges { return g.carried(g.pass.Edges.Attributes, g.pass.ReadAttributes) }
 
 func (g Layout) carried(width int, pick func(data *graph.Node) *graph.Node) Edges {
 	return edgesOf(g.pass, 0, width, func(level int) *engine.Lazy {
@@ -118,7 +118,13 @@ func (g Layout) Softmax(scores Edges) Edges {
 			const ceiling, epsilon = 30, 1e-16
 			strengths := h.Strengths(g.loops)
 			exp := graph.Exp(graph.MinScalar(graph.Sub(e, largestPresent(h, e, strengths)), ceiling))
-			attention := graph.Div(exp, graph.AddScalar(h.SumAtTarget(graph.Mul(exp, strengths)), epsilon))
+			total := h.SumAtTarget(graph.Mul(exp, strengths))
+			if g.loops != engine.AddedLoops {
+				// At a node without edges, a missing one gets the 1 that it would have if inserted.
+				empty := ops.Indicator(graph.IsZero(total))
+				exp, total = graph.Add(graph.Mul(exp, graph.OneMinus(empty)), empty), graph.Add(total, empty)
+			}
+			attention := graph.Div(exp, graph.AddScalar(total, epsilon))
 			g.pass.Attention = append(g.pass.Attention, graph.Mul(attention, strengths))
 			return attention
 		})

@@ -108,7 +108,7 @@ func (d *draft) readEdgeElements(doc document, nodes map[string]int) error {
 	}
 	delete(names, "source")
 	delete(names, "target")
-	columns := edgeColumns{kind: "attribute", names: slices.Sorted(maps.Keys(names))}
+	columns := edgeColumns{kind: "edge key", names: slices.Sorted(maps.Keys(names))}
 	if names["weight"] {
 		columns.weight, columns.hasWeights = "weight", true
 	} else {

@@ -168,7 +168,8 @@ func (c *edgeColumns) Notes(r graphs.Reading, used graphs.Columns) (notes []stri
 		take("the edge attributes are in ", c.matrix)
 	}
 	if len(ignored) > 0 {
-		notes = append(notes, fmt.Sprintf("these %ss of %s are ignored: %s", c.kind, filepath.Base(c.file.Path), listed(ignored)))
+		file := filepath.Base(c.file.Path)
+		notes = append(notes, fmt.Sprintf("these %ss of %s are ignored: %s", c.kind, file, listed(ignored)))
 	}
 	return notes
 }

@@ -29,8 +29,9 @@ func (z npzGraph) readExport() {
 	}
 	// PyG's masks may overlap, and may have nodes without a label.
 	parts, _ := z.takeSplit(z.Nodes)
+	isUnlabelled := func(v int) bool { return z.Labels == nil || z.Labels[v] == graphs.Unlabelled }
 	for i := range parts {
-		parts[i] = slices.DeleteFunc(parts[i], func(v int) bool { return z.Labels == nil || z.Labels[v] == graphs.Unlabelled })
+		parts[i] = slices.DeleteFunc(parts[i], isUnlabelled)
 	}
 	z.Split = graphs.Split{Train: parts[train], Val: parts[val], Test: parts[test]}
 }

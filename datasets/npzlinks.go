@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -173,7 +172,8 @@ func (e edgeArrays) frame(names []string) (*frame, error) {
 	for _, c := range f.columns {
 		x := a.take(c.name)
 		if x == nil || x.length != e.edges {
-			return nil, cmp.Or(a.err, fmt.Errorf("the array %q must have one value for each of the %d edges", c.name, e.edges))
+			a.fail("the array %q must have one value for each of the %d edges", c.name, e.edges)
+			return nil, a.err
 		}
 		for _, text := range x.texts() {
 			c.add(text)

@@ -16,7 +16,8 @@ func (c infoCommand) Run(a *app) error {
 		field{"intra_class_edges", s.IntraClassEdges}, field{"inter_class_edges", s.InterClassEdges},
 		field{"classes", s.Classes}, field{"features", s.Features}, field{"train", s.Train}, field{"val", s.Val}, field{"test", s.Test},
 		field{"links", g.NumLinks()}, field{"self_loops", g.NumSelfLoops()}, field{"repeats", g.NumRepeats()},
-		field{"directed", g.Directed()}, field{"weighted", g.Reading().Weighted}, field{"edge_attributes", g.NumAttributes()},
+		field{"directed", g.Directed()}, field{"weighted", g.Reading().Weighted},
+		field{"edge_attributes", g.NumAttributes()},
 		field{"cleaning", g.Cleaning().String()}, noteField(append(g.Notes(), advice(g)...)))
 }
 

@@ -21,8 +21,8 @@ func endings(command *kong.Node) []string {
 		return []string{".npy", ".csv"}
 	case "explain", "attack":
 		return []string{".csv", ".npz"}
-	case "audit", "report":
-		return []string{".html", ".htm"}
+	case "audit":
+		return atomicfile.HTML
 	}
 	return []string{".csv"}
 }
@@ -49,6 +49,9 @@ func checkOut(c *kong.Context) error {
 		if sameFile(out, input) {
 			return fmt.Errorf("--out would overwrite %s, which the command also uses", input)
 		}
+	}
+	if c.Selected().Name == "report" { // kernel.Report checks its outputs itself
+		return nil
 	}
 	return atomicfile.Check(out, endings(c.Selected())...)
 }

@@ -15,6 +15,9 @@ import (
 // namesFormat matches an ending such as .png, but not that of run_0.05 or of mktemp's tmp.Xq3bT7uLw9.
 var namesFormat = regexp.MustCompile(`^\.([a-z][a-z0-9]{0,8}|safetensors)$`).MatchString
 
+// HTML has the endings of a web page.
+var HTML = []string{".html", ".htm"}
+
 // Check returns the error that Write would meet in making the file, and leaves
 // nothing behind. It refuses an ending that names a format other than the given ones.
 func Check(path string, endings ...string) error {

@@ -25,7 +25,7 @@ func Audit(a audit.Audit) Shown {
 		}
 	}
 	return Shown{func(path string) error {
-		if err := atomicfile.Check(path, ".html", ".htm"); err != nil {
+		if err := atomicfile.Check(path, atomicfile.HTML...); err != nil {
 			return err
 		}
 		return atomicfile.Write(path, report.WriteHTML)

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/figure"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -31,17 +32,22 @@ func Neighbourhood(masks lab.Masks, nodes ...int) Shown {
 
 func topEdges(g *graphs.Graph, masks []explain.Mask) *tidy.Table {
 	const most = 5
-	t := tidy.New("explained node", "source", "target", "source's true class", "weight")
+	columns := []string{"explained node", "source", "target", "source's true class", "weight"}
+	t := tidy.New(append(slices.Clip(columns), "repeat")...)
 	for _, mask := range masks {
 		for _, e := range mask.Edges[:min(most, len(mask.Edges))] {
 			class := "no label"
 			if label := g.Labels()[e.Source]; label != graphs.Unlabelled {
 				class = g.ClassName(label)
 			}
-			t.Add(g.ID(mask.Node), g.ID(int(e.Source)), g.ID(int(e.Target)), class, e.Weight)
+			t.Add(g.ID(mask.Node), g.ID(int(e.Source)), g.ID(int(e.Target)), class, e.Weight, int(e.Copy))
 		}
 	}
-	return t.Caption(fmt.Sprintf("The heaviest edges of each explanation, %d at most. Weights run from 0 to 1.", most))
+	caption := fmt.Sprintf("The heaviest edges of each explanation, %d at most. Weights run from 0 to 1.", most)
+	if slices.ContainsFunc(t.Floats("repeat"), func(repeat float64) bool { return repeat > 0 }) {
+		return t.Caption(caption + " Edges with the same ends are numbered from 0, as they were listed.")
+	}
+	return t.Select(columns...).Caption(caption)
 }
 
 // Features shows the most important features of some nodes, each as a chart. The

@@ -19,6 +19,8 @@ const (
 type Hop interface {
 	// Keep picks, from one level's rows, those of the next level's nodes.
 	Keep(rows *graph.Node) *graph.Node
+	// Narrows reports whether that leaves under half of them.
+	Narrows() bool
 	// Source and Target give each edge a row of the level that messages leave.
 	Source(rows *graph.Node) *graph.Node
 	Target(rows *Lazy) *Lazy

@@ -59,6 +59,8 @@ func (h *probeHop) filled(mark, columns int) *graph.Node {
 
 func (h *probeHop) Keep(rows *graph.Node) *graph.Node { return rows }
 
+func (h *probeHop) Narrows() bool { return false }
+
 func (h *probeHop) Source(rows *graph.Node) *graph.Node {
 	h.sent = append(h.sent, rows)
 	return graph.MulScalar(rows, markSource)

@@ -66,7 +66,12 @@ func Column[T int32 | float32](list []T, n int, filler T) *tensors.Tensor {
 }
 
 // Items returns the number of items.
-func (x *Index) Items() int { return len(x.of) }
+func (x *Index) Items() int {
+	if x.late {
+		return Dim(x.fed, 0)
+	}
+	return len(x.of)
+}
 
 // Groups returns the number of groups.
 func (x *Index) Groups() int { return x.groups }

@@ -19,7 +19,9 @@ func TestAnEditGivesTheLogitsOfTheGraphBuiltAnew(t *testing.T) {
 	}
 	g := build([][]float32{{1, 0}, {2, 3}, {0, 4}}, graphs.Link{V: 1}, graphs.Link{U: 2, V: 1})
 	model := fx.Must(gnn.Untrained(gnn.SAGE{}, g, gnn.Normalized, 0))
-	logits := func(b *gnn.Binding, err error) []float32 { return fx.Must(fx.Must(b, err).Predict(device.Job{})).Logits }
+	logits := func(b *gnn.Binding, err error) []float32 {
+		return fx.Must(fx.Must(b, err).Predict(device.Job{})).Logits
+	}
 	clean := fx.Must(model.On(g))
 	before := logits(clean, nil)
 

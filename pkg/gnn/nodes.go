@@ -25,6 +25,10 @@ type Nodes struct {
 	drop func(rate float64) Nodes
 	// stored is set on input features that are sparse.
 	stored func() (engine.Entries, *engine.Lazy)
+
+	// At most one of these is set, to the step that made the values.
+	columnwise *columnwise
+	linear     *linearMap
 }
 
 // inputNodes wraps the input features, or a matrix like them at a later level.

@@ -30,29 +30,35 @@ const runningMean, runningVariance = "running_mean", "running_var"
 
 // Apply returns rows as wide as those of x.
 func (l BatchNorm) Apply[R Rows[R]](p Params, x R) R {
-	storedMean := p.Buffer(runningMean, Zeros, x.Width())
-	storedVariance := p.Buffer(runningVariance, Constant(1), x.Width())
+	mean, variance := p.Buffer(runningMean, Zeros, x.Width()), p.Buffer(runningVariance, Constant(1), x.Width())
+	if p.batch == nil {
+		scale := inverseDeviation(variance, l.Eps)
+		x = byColumn(x, scale, graph.Neg(graph.Mul(mean, scale)))
+	} else {
+		x = l.inTraining(p, x, mean, variance)
+	}
+	if l.NoAffine {
+		return x
+	}
+	return p.Bias("bias", Zeros, p.gain(x))
+}
+
+// inTraining standardises x by its own moments, and moves the stored ones towards them.
+func (l BatchNorm) inTraining[R Rows[R]](p Params, x R, storedMean, storedVariance *graph.Node) R {
 	_, ofEdges := any(x).(Edges)
 	var once sync.Once // values on edges are traced again for each hop that reads them
-	h := x.Transform(x.Width(), func(rows *graph.Node) *graph.Node {
-		mean, variance := storedMean, storedVariance // [width]
-		if p.batch != nil {
-			isMember, count := p.batch.members(p.pass, ofEdges)
-			mean, variance = moments(rows, isMember, count)
-			once.Do(func() {
-				// torch applies Bessel's correction to the running variance alone.
-				unbiased := graph.MulScalar(variance, float64(count)/float64(max(count-1, 1)))
-				momentum := cmp.Or(l.Momentum, 0.1)
-				p.batch.average(p.prefix+runningMean, storedMean, mean, momentum)
-				p.batch.average(p.prefix+runningVariance, storedVariance, unbiased, momentum)
-			})
-		}
-		return standardised(rows, graph.InsertAxes(mean, 0), graph.InsertAxes(variance, 0), l.Eps)
+	return x.Transform(x.Width(), func(rows *graph.Node) *graph.Node {
+		isMember, count := p.batch.members(p.pass, ofEdges)
+		mean, variance := moments(rows, isMember, count)
+		once.Do(func() {
+			// torch applies Bessel's correction to the running variance alone.
+			unbiased := graph.MulScalar(variance, float64(count)/float64(max(count-1, 1)))
+			momentum := cmp.Or(l.Momentum, 0.1)
+			p.batch.average(p.prefix+runningMean, storedMean, mean, momentum)
+			p.batch.average(p.prefix+runningVariance, storedVariance, unbiased, momentum)
+		})
+		return standardised(rows, asRow(mean), asRow(variance), l.Eps)
 	})
-	if l.NoAffine {
-		return h
-	}
-	return p.Bias("bias", Zeros, p.gain(h))
 }
 
 // LayerNorm is torch's, and PyG's with mode="node". It has BatchNorm's formula,
@@ -79,13 +85,16 @@ func (l LayerNorm) Apply[R Rows[R]](p Params, x R) R {
 }
 
 func standardised(rows, mean, variance *graph.Node, eps float64) *graph.Node {
-	return graph.Mul(graph.Sub(rows, mean), graph.Rsqrt(graph.AddScalar(variance, cmp.Or(eps, defaultNormEps))))
+	return graph.Mul(graph.Sub(rows, mean), inverseDeviation(variance, eps))
+}
+
+func inverseDeviation(variance *graph.Node, eps float64) *graph.Node {
+	return graph.Rsqrt(graph.AddScalar(variance, cmp.Or(eps, defaultNormEps)))
 }
 
 // gain multiplies each row by "weight", of shape [x.Width()].
 func (p Params) gain[R Rows[R]](x R) R {
-	weight := graph.InsertAxes(p.Weight("weight", Constant(1), x.Width()), 0)
-	return x.Transform(x.Width(), func(rows *graph.Node) *graph.Node { return graph.Mul(rows, weight) })
+	return byColumn(x, p.Weight("weight", Constant(1), x.Width()), nil)
 }
 
 // UnitLength divides each row by its Euclidean length, or by 1e-12 if that is

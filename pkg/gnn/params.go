@@ -76,17 +76,16 @@ func (p Params) Linear(name string, init Init, x Nodes, width int) Nodes {
 func (p Params) times[R Rows[R]](init Init, x R, width int) R {
 	p.pass.NoteWidth(width)
 	spec := p.spec("weight", init, []int{width, x.Width()})
-	if nodes, isNodes := any(x).(Nodes); isNodes && nodes.project != nil {
-		spec.OnInput = true
-		return any(nodes.project(p.pass.Weight(spec))).(R)
+	if nodes, isNodes := any(x).(Nodes); isNodes {
+		spec.OnInput = nodes.project != nil
+		return any(nodes.times(p.pass.Weight(spec))).(R)
 	}
 	return x.Transform(width, p.pass.Weight(spec).Times)
 }
 
 // Bias adds the weight "name", of shape [x.Width()], to each row.
 func (p Params) Bias[R Rows[R]](name string, init Init, x R) R {
-	bias := p.Weight(name, init, x.Width())
-	return x.Transform(x.Width(), func(rows *graph.Node) *graph.Node { return graph.Add(rows, graph.InsertAxes(bias, 0)) })
+	return byColumn(x, nil, p.Weight(name, init, x.Width()))
 }
 
 func (p Params) biasUnless[R Rows[R]](without bool, name string, init Init, x R) R {

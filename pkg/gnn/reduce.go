@@ -24,11 +24,15 @@ const (
 // parts. Each Sum, Mean or Reduce on the way from input to output makes the model
 // one hop deeper.
 func (g Layout) Sum(x Nodes, coefficients ...Edges) Nodes {
-	level, heads := x.level, 1
+	level, heads := 0, 1
 	for _, c := range coefficients {
 		level, heads = max(level, c.level), max(heads, c.width)
 	}
-	if x.width%heads != 0 {
+	// Coefficients from later levels, as in attention, mostly need x itself.
+	if heads == 1 && level == 0 && x.cheaperAfterSum() {
+		return g.Sum(x.linear.of, coefficients...).times(x.linear.w)
+	}
+	if level = max(level, x.level); x.width%heads != 0 {
 		panic(fmt.Errorf("gnn: rows of %d numbers cannot be cut into %d heads", x.width, heads))
 	}
 	var factors []*engine.Lazy

@@ -39,6 +39,7 @@ func Logits(t *device.Trace, b *engine.Bound, adjacency *graph.Node, learned []*
 type hop struct{ adjacency *graph.Node }
 
 func (hop) Keep(rows *graph.Node) *graph.Node   { return rows }
+func (hop) Narrows() bool                       { return false }
 func (hop) Source(rows *graph.Node) *graph.Node { return graph.InsertAxes(rows, 0) }
 
 func (hop) Target(rows *engine.Lazy) *engine.Lazy {

@@ -98,6 +98,8 @@ func (h *starHop) centres(rows *graph.Node) *graph.Node {
 
 func (h *starHop) Keep(rows *graph.Node) *graph.Node { return h.order.Gather(h.centres(rows)) }
 
+func (h *starHop) Narrows() bool { return 2*h.order.Items() < h.Sources.Groups() }
+
 func (h *starHop) Target(rows *engine.Lazy) *engine.Lazy {
 	return rows.Pick(h.centres).Then(h.stars.Gather)
 }

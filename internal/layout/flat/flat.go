@@ -68,6 +68,9 @@ func (h *Hop) PerEdge(of []int32, n int) *ops.Index {
 // Keep implements engine.Hop.
 func (h *Hop) Keep(rows *graph.Node) *graph.Node { return h.Selves.Gather(rows) }
 
+// Narrows implements engine.Hop.
+func (h *Hop) Narrows() bool { return 2*h.Selves.Items() < h.Selves.Groups() }
+
 // Source implements engine.Hop.
 func (h *Hop) Source(rows *graph.Node) *graph.Node { return h.Sources.Gather(rows) }
 

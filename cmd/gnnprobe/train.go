@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 type trainCommand struct {
@@ -47,6 +50,22 @@ func choices(h gnn.History) []field {
 	}
 }
 
+// inFlags gives the ways out of an error under the names of the flags.
+func (c trainCommand) inFlags(err error, r graphs.Reading) error {
+	const format = "%s %w: give one of those as --model, or leave out %s"
+	weights, attributes := errors.Is(err, gnn.ErrIgnoresWeights), errors.Is(err, gnn.ErrIgnoresAttributes)
+	switch {
+	case (weights || attributes) && r.Weighted && r.Attributed:
+		return errors.New("no built-in model uses both edge weights and attributes: " +
+			"for gat or gatv2, name the weights among the --edge-attributes; for gcn or appnp, give only the weights")
+	case weights:
+		return fmt.Errorf(format, c.Model, gnn.ErrIgnoresWeights, "--weighted and --weight-column")
+	case attributes:
+		return fmt.Errorf(format, c.Model, gnn.ErrIgnoresAttributes, "--edge-attributes")
+	}
+	return err
+}
+
 func (c trainCommand) Run(a *app) error {
 	architecture, err := gnn.Options{
 		Kind: c.Model, Depth: int(c.Depth), Hidden: int(c.Hidden), Heads: int(c.Heads),
@@ -62,7 +81,7 @@ func (c trainCommand) Run(a *app) error {
 	model := lab.Train(data, architecture).Seed(a.Seed).With(c.training())
 	p, err := model.LoadPrediction(a.ctx)
 	if err != nil {
-		return err
+		return c.inFlags(err, g.Reading())
 	}
 	b, err := model.Load(a.ctx)
 	if err != nil {

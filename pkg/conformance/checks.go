@@ -70,7 +70,8 @@ func (s *subject) isLocal(context.Context) error {
 	for _, kind := range []gnn.FeatureMask{gnn.NoFeatures, gnn.PerEntry} {
 		err := s.matches(s.logitsOf(explained), func(t *device.Trace) *graph.Node {
 			f := field.New(t, engine.Of(s), explained, kind)
-			return f.Logits(graph.Ones(t.Graph, device.Shape(f.Slots, 1)), graph.Ones(t.Graph, device.Shape(f.FeatureSlots, 1)))
+			ones := func(slots int) *graph.Node { return graph.Ones(t.Graph, device.Shape(slots, 1)) }
+			return f.Logits(ones(f.Slots), ones(f.FeatureSlots))
 		})
 		if errors.Is(err, gnn.ErrIgnoresMask) {
 			return err

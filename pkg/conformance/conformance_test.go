@@ -47,7 +47,9 @@ func TestTheBuiltInArchitecturesConform(t *testing.T) {
 		gnn.GAT{Depth: 3, Heads: 2, Hidden: 4, Activation: gnn.GELU}, gnn.GCN{Depth: 1}, gnn.SAGE{Activation: gnn.SiLU},
 		gnn.GIN{}, gnn.GATv2{Heads: 2, Hidden: 4}, gnn.APPNP{},
 		gnn.Convs{Activation: gnn.LeakyReLU, Layers: []gnn.Conv{
-			{Name: "a", Kind: "gcn", Width: 6, NoBias: true}, {Name: "b", Kind: "sage", Width: 5, NoRoot: true}, {Name: "c", Kind: "gat", Heads: 2, Average: true},
+			{Name: "a", Kind: "gcn", Width: 6, NoBias: true},
+			{Name: "b", Kind: "sage", Width: 5, NoRoot: true},
+			{Name: "c", Kind: "gat", Heads: 2, Average: true},
 		}},
 	}, fx.Architectures...) {
 		conformance.Test(t, a)

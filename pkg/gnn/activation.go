@@ -48,7 +48,8 @@ func (a Activation) Apply(x *graph.Node) *graph.Node {
 	case Identity:
 		return x
 	}
-	panic(fmt.Errorf("gnn: unknown activation %q: use one of %v", string(a), []Activation{ReLU, ELU, Tanh, LeakyReLU, GELU, SiLU, Identity}))
+	known := []Activation{ReLU, ELU, Tanh, LeakyReLU, GELU, SiLU, Identity}
+	panic(fmt.Errorf("gnn: unknown activation %q: use one of %v", string(a), known))
 }
 
 func positivePart(x *graph.Node) *graph.Node { return graph.MaxScalar(x, 0) }

@@ -26,7 +26,7 @@ const (
 type ChebLayer struct {
 	// Terms is PyG's K, and must be given. The layer makes one hop fewer.
 	Terms int
-	// Normalization defaults to SymmetricLaplacian.
+	// The default is SymmetricLaplacian.
 	Normalization Laplacian
 	// LambdaMax is the Laplacian's largest eigenvalue. The default is 2.
 	// PlainLaplacian has none, since PyG's depends on the whole graph.
@@ -78,5 +78,11 @@ func (l ChebLayer) operator(g Layout) func(Nodes) Nodes {
 	default:
 		panic(fmt.Errorf("gnn: unknown ChebLayer.Normalization %q: use sym, rw or none", l.Normalization))
 	}
-	return func(x Nodes) Nodes { return g.Sum(x, coefficients...).Times(-scale).Add(diagonal(x)) }
+	return func(x Nodes) Nodes {
+		neighbours := g.Sum(x, coefficients...).Times(-scale)
+		if scale == 1 && l.Normalization != PlainLaplacian { // then L has a diagonal of 0
+			return neighbours
+		}
+		return neighbours.Add(diagonal(x))
+	}
 }

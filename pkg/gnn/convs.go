@@ -60,7 +60,8 @@ func (c Conv) apply(p Params, g Layout, x Nodes, dropout float64) Nodes {
 		p = p.In(c.Name)
 	}
 	if c.Kind != "gat" && (c.Heads > 1 || c.Average || c.Paired) || c.Kind != "sage" && c.NoRoot {
-		panic(fmt.Errorf("gnn: layer %s is a %s, but Heads, Average and Paired are for gat, and NoRoot for sage", c.Name, c.Kind))
+		panic(fmt.Errorf("gnn: layer %s is a %s, but Heads, Average and Paired are for gat, and NoRoot for sage",
+			c.Name, c.Kind))
 	}
 	switch c.Kind {
 	case "gcn":
@@ -69,7 +70,8 @@ func (c Conv) apply(p Params, g Layout, x Nodes, dropout float64) Nodes {
 		return SAGELayer{NoRoot: c.NoRoot, NoBias: c.NoBias}.Apply(p, g, x, c.Width)
 	case "gat":
 		return GATLayer{
-			Heads: c.Heads, Average: c.Average, Paired: c.Paired, NoBias: c.NoBias, Dropout: dropout, Attributes: g.Attributes(),
+			Heads: c.Heads, Average: c.Average, Paired: c.Paired, NoBias: c.NoBias,
+			Dropout: dropout, Attributes: g.Attributes(),
 		}.Apply(p, g, x, c.Width)
 	}
 	panic(fmt.Errorf("gnn: layer %s is of the unknown kind %q: use gcn, gat or sage", c.Name, c.Kind))

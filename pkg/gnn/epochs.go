@@ -32,6 +32,8 @@ type epochs struct {
 	given    int     // Training.Epochs
 	hopeless float64 // a validation loss that earns no more than the usual epochs
 
+	negativeWeights bool // whether the model reads any, which may explain a loss of NaN
+
 	history History
 	best    [][]float32
 	lowest  float64
@@ -43,6 +45,7 @@ func (tr Training) run(ctx context.Context, o objective, hopeless float64, job d
 	e := &epochs{
 		state: ops.StartAdam(o.Tensors()), given: tr.Epochs, hopeless: hopeless,
 		history: History{Backend: job.On().String()}, lowest: math.Inf(1),
+		negativeWeights: o.ReadsWeights && hasNegativeWeight(o.Graph),
 	}
 	defer e.close()
 	if err := e.compile(ctx, tr, o, job); err != nil {
@@ -134,7 +137,11 @@ func (e *epochs) review() (err error) {
 }
 
 func (e *epochs) diverged() error {
-	return fmt.Errorf("gnn: the loss is not finite in epoch %d: lower the rate, or normalise the features", len(e.history.TrainLoss))
+	remedy := "lower the rate, or normalise the features"
+	if e.negativeWeights {
+		remedy = "some edge weights are negative, and a GCN takes the root of their sum at each node; otherwise " + remedy
+	}
+	return fmt.Errorf("gnn: the loss is not finite in epoch %d: %s", len(e.history.TrainLoss), remedy)
 }
 
 func (e *epochs) close() {

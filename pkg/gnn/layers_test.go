@@ -74,7 +74,8 @@ func TestEveryLayerMatchesPyG(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		for name, want := range answers.Cases {
 			t.Run(name, func(t *testing.T) {
-				maps.DeleteFunc(want.Weights, func(weight string, _ gnn.Tensor) bool { // PyG saves these, but does not use them
+				// PyG saves these, but does not use them.
+				maps.DeleteFunc(want.Weights, func(weight string, _ gnn.Tensor) bool {
 					return strings.Contains(name, "shared") && strings.Contains(weight, "lin_r") ||
 						strings.Contains(name, "no root") && strings.Contains(weight, "lin_skip")
 				})
@@ -106,7 +107,8 @@ func TestBatchNormTrainsAsInPyG(t *testing.T) {
 func TestTheBestEpochsRunningAveragesAreKept(t *testing.T) {
 	g, _ := fx.Small()
 	fit := func(epochs int) (map[string]gnn.Tensor, int) {
-		m, history, err := gnn.Training{Epochs: epochs, Rate: 0.1}.Published().Fit(t.Context(), fx.LayerModels()["gin"], g, device.Job{})
+		training := gnn.Training{Epochs: epochs, Rate: 0.1}.Published()
+		m, history, err := training.Fit(t.Context(), fx.LayerModels()["gin"], g, device.Job{})
 		return fx.Must(m, err).Weights(), history.BestEpoch
 	}
 	long, best := fit(60)
@@ -124,7 +126,9 @@ func TestLinearLayersKeepWideFeaturesSparse(t *testing.T) {
 	const nodes = 40_000
 	g := fx.Must(graphs.New(graphs.Data{Nodes: nodes, Links: []graphs.Link{{U: 0, V: 1}}, Classes: []string{"a", "b"}}))
 	models := fx.LayerModels()
-	for _, a := range []gnn.Architecture{gnn.GIN{}, models["gin mean"], models["sgc"], models["appnp"], models["cheb"], models["graphconv"]} {
+	for _, a := range []gnn.Architecture{
+		gnn.GIN{}, models["gin mean"], models["sgc"], models["appnp"], models["cheb"], models["graphconv"],
+	} {
 		if _, err := fx.Must(fx.Must(gnn.Untrained(a, g, gnn.Raw, 0)).On(g)).Predict(device.Job{}); err != nil {
 			t.Errorf("%v: %v", a, err)
 		}

@@ -11,7 +11,7 @@ import (
 type SAGELayer struct {
 	// Aggregation defaults to Mean.
 	Aggregation Reduction
-	// Normalize gives each row of the output a length of 1.
+	// Whether each row of the output is given a length of 1.
 	Normalize bool
 	// Project puts each x[u] through a linear layer and a ReLU first.
 	Project bool

@@ -81,12 +81,24 @@ type Choices struct {
 // Fit trains the architecture on g's training nodes. An epoch costs what the
 // receptive fields of the training and validation nodes cost, not the graph,
 // unless a BatchNorm needs every node.
+//
+// It is an error if g was read with weights or attributes that the architecture
+// would ignore: see ReadingFor.
 func (tr Training) Fit(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
-	tr = tr.on(g)
-	if err := tr.check(task.OfNodes(g)); err != nil {
+	if err := checkEdgeData(a, g); err != nil {
 		return nil, History{}, err
 	}
-	best, err := chooser{architecture: a, graph: g, task: task.OfNodes(g), job: job}.choose(ctx, tr)
+	return tr.fitBest(ctx, a, g, job)
+}
+
+// fitBest trains with each of the options that are open, and keeps the best model.
+func (tr Training) fitBest(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) (*Model, History, error) {
+	tr = tr.on(g)
+	c := chooser{architecture: a, graph: g, task: task.OfNodes(g), job: job}
+	if err := tr.check(c.task); err != nil {
+		return nil, History{}, err
+	}
+	best, err := c.choose(ctx, tr)
 	return best.model, best.history, err
 }
 
@@ -120,8 +132,10 @@ func (tr Training) on(g *graphs.Graph) Training {
 func isOn(option *bool) bool { return option != nil && *option }
 
 // Classify fits the architecture, and returns the class that it gives each node.
+// It is for comparing models on one graph, so unlike Fit it lets a model ignore
+// the edges' weights and attributes.
 func (tr Training) Classify(ctx context.Context, a Architecture, g *graphs.Graph, job device.Job) ([]int, error) {
-	model, _, err := tr.Fit(ctx, a, g, job)
+	model, _, err := tr.fitBest(ctx, a, g, job)
 	if err != nil {
 		return nil, err
 	}

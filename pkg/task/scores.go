@@ -11,10 +11,10 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// Scores says how well predicted classes fit the true labels of some nodes.
+// Scores says how well predicted classes fit the true labels of some items.
 // Errors are in percent. A score that those labels cannot give is NaN.
 type Scores struct {
-	// Nodes counts the nodes that have a true label.
+	// Nodes counts the items that have a true label.
 	Nodes int
 	// MCR is the share of them that are misclassified.
 	MCR float64
@@ -26,15 +26,15 @@ type Scores struct {
 	// AUC is for the logits of two classes: see [AUC].
 	AUC float64
 	// Majority names the most common true class, and MajorityMCR is the MCR of
-	// giving it to every node.
+	// giving it to every item.
 	Majority    string
 	MajorityMCR float64
-	// OnlyClass names the class predicted for every node of the graph, or is
+	// OnlyClass names the class predicted for every item of the task, or is
 	// empty if the predictions differ.
 	OnlyClass string
 }
 
-// ClassScore is the share of a true class's nodes that are misclassified.
+// ClassScore is the share of a true class's items that are misclassified.
 type ClassScore struct {
 	Name  string
 	Nodes int
@@ -106,7 +106,7 @@ func (c classification) MCR(predicted, items []int) float64 {
 	return 100 * wrong / labelled
 }
 
-// MeanScores averages the scores of one or more models on the same nodes.
+// MeanScores averages the scores of one or more models on the same items.
 func MeanScores(all []Scores) Scores {
 	mean := func(of func(Scores) float64) (sum float64) {
 		for _, s := range all {
@@ -128,7 +128,7 @@ func MeanScores(all []Scores) Scores {
 	return m
 }
 
-// MajorityBalancedError returns the balanced error of giving every node the majority's class.
+// MajorityBalancedError returns the balanced error of giving every item the majority's class.
 func (s Scores) MajorityBalancedError() float64 {
 	return 100 * float64(len(s.Classes)-1) / float64(len(s.Classes))
 }

@@ -71,6 +71,10 @@ func TestThroughARealKernel(t *testing.T) {
 	t.Run("your-own-graph", func(t *testing.T) {
 		inspect(t, fx.Must(report(t, "your-own-graph.ipynb", nil)), 3, "how friends.csv was read", "training lowers the loss", "friends.csv, SHA-256")
 	})
+	t.Run("from-pyg", func(t *testing.T) {
+		page := fx.Must(report(t, "from-pyg.ipynb", map[string]string{"budgets": "[]float64{0, 0.01}", "seeds": "1"}))
+		inspect(t, page, 3, "read as directed", "outputs differ from PyG's", "graph.npz, SHA-256")
+	})
 	t.Run("explainers", func(t *testing.T) {
 		fx.Planetoid(t, "cora")
 		inspect(t, fx.Must(report(t, "explainers.ipynb", map[string]string{"quick": "true"})), 6, "Random", "AUC per node", "Tree-Cycles, SHA-256")
@@ -103,6 +107,16 @@ func TestThroughARealKernel(t *testing.T) {
 		inspect(t, fx.Must(report(t, "docs.ipynb", nil)), 3, "provenance")
 		fx.Must(os.Stat("gamma.pdf"))
 	})
+}
+
+func TestThePythonInANotebookIsTheScriptThatMadeItsFiles(t *testing.T) {
+	var notebook struct{ Cells []struct{ Source []string } }
+	fx.Must(0, json.Unmarshal(fx.Must(os.ReadFile(fx.Path("notebooks/from-pyg.ipynb"))), &notebook))
+	script := string(fx.Must(os.ReadFile(fx.Path("notebooks/example/papers/train.py"))))
+	_, code, found := strings.Cut(script, "\"\"\"\n\n")
+	if !found || !strings.Contains(strings.Join(notebook.Cells[0].Source, ""), "```python\n"+code+"```") {
+		t.Error("the first cell of from-pyg.ipynb does not show train.py")
+	}
 }
 
 func TestWriteKeepsWhatIsThere(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 func (a *auditor) traces(context.Context) error {
 	// The graph's own links, measured as if they had been flipped, are the yardstick.
 	links := slices.Collect(a.graph.Links())
-	own, err := attack.TracesOf(a.graph, graphs.Flips{Delete: links})
+	own, err := attack.FootprintOf(a.graph, graphs.Flips{Delete: links})
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (a *auditor) traces(context.Context) error {
 	t := tidy.New("links", "insertions", "deletions", "degree distance", "most flips at a node", "median degree of ends", "mean similarity")
 	t.Add("the graph's own", nil, nil, nil, nil, median(own.EndDegrees), stat.Mean(own.Similarities, nil))
 	for _, r := range a.largest {
-		left, err := attack.TracesOf(a.graph, r.Flips)
+		left, err := attack.FootprintOf(a.graph, r.Flips)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func (a *auditor) traces(context.Context) error {
 		"Similarity is the cosine between the features at the ends of a link; for an attack, of an inserted one.")
 	a.table(t.Unit("cosine", "mean similarity"), "The traces that each attack leaves, beside the graph's own links.")
 
-	worst, err := attack.TracesOf(a.graph, a.Worst.Flips)
+	worst, err := attack.FootprintOf(a.graph, a.Worst.Flips)
 	if err != nil || len(links) == 0 {
 		return err
 	}

@@ -26,8 +26,8 @@ type annealing struct {
 	budget int
 	space  pairSpace
 
-	merit   merit
-	atStake int
+	valuation valuation
+	atStake   int
 
 	flips flipSet
 	worth []float32 // of each target, under the flips
@@ -65,17 +65,17 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	if err != nil {
 		return nil, err
 	}
-	a.merit = newMerit(s, clean)
+	a.valuation = newValuation(s, clean)
 	for _, v := range s.Targets {
-		a.setWorth(outcome{int32(v), a.merit.of(v, clean.Row(v))})
-		a.atStake += int(a.merit.stakes[v])
+		a.setWorth(outcome{int32(v), a.valuation.of(v, clean.Row(v))})
+		a.atStake += int(a.valuation.stakes[v])
 	}
 	a.best.tally = a.total
 	// More moves would mostly get in each other's way. The shards do not follow
 	// the cores, or the result would too.
 	a.movesInRound = min(max(len(s.Targets)/2, 32), 4096)
 	for range min(max(a.movesInRound/256, 2), 8) {
-		a.shards = append(a.shards, &shard{trials: trial.New(job.On(), engine.Of(s.Model), s.Targets), merit: a.merit})
+		a.shards = append(a.shards, &shard{trials: trial.New(job.On(), engine.Of(s.Model), s.Targets), valuation: a.valuation})
 	}
 	return a, nil
 }
@@ -93,7 +93,7 @@ func (a *annealing) finished() bool {
 }
 
 func (a *annealing) setWorth(o outcome) {
-	a.total, a.worth[o.node] = a.total.plus(a.merit.change(a.worth[o.node], o)), o.worth
+	a.total, a.worth[o.node] = a.total.plus(a.valuation.change(a.worth[o.node], o)), o.worth
 }
 
 func part[T any](list []T, i, parts int) []T { return list[len(list)*i/parts : len(list)*(i+1)/parts] }
@@ -174,7 +174,7 @@ func (a *annealing) sum(m *move) {
 	const slight = 0.05
 	m.flips = len(m.added()) - len(m.removed())
 	m.targets = slices.DeleteFunc(m.targets, func(o outcome) bool {
-		effect := a.merit.change(a.worth[o.node], o)
+		effect := a.valuation.change(a.worth[o.node], o)
 		m.tally = m.plus(effect)
 		return math.Abs(effect.worth) < slight
 	})

@@ -183,9 +183,18 @@ const maxBudget = 4
 // flipsFor turns a share of the links into a number of flips, rounded down.
 func flipsFor(budget float64, g *graphs.Graph) (int, error) {
 	if !(budget >= 0 && budget <= maxBudget) {
-		return 0, fmt.Errorf("attack: a budget is a share of the links from 0 to %d, such as 0.05 for 5%%, not %v", maxBudget, budget)
+		return 0, fmt.Errorf("attack: a budget is a share of the links from 0 to %d, such as 0.05 for 5%%, not %v",
+			maxBudget, budget)
 	}
 	return roundDown(budget * float64(g.NumLinks())), nil
+}
+
+// flipsAgainst is flipsFor, for a method that goes by how the model answers to flips.
+func flipsAgainst(budget float64, model *gnn.Binding) (int, error) {
+	if model.Model().Hops() == 0 {
+		return 0, fmt.Errorf("attack: no flip can change this model's predictions: %w", gnn.ErrIgnoresMask)
+	}
+	return flipsFor(budget, model.Graph())
 }
 
 // BudgetOf returns the budget that allows n flips on g.

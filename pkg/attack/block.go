@@ -41,10 +41,14 @@ type blocks struct {
 func newBlocks(s Scene, size, steps, budget int, job device.Job) (*blocks, error) {
 	size = cmp.Or(size, min(max(defaultBlock, 4*budget), maxBlock))
 	if steps < 1 || size <= budget || size > maxBlock {
-		return nil, fmt.Errorf("attack: the steps must be positive, and a block must hold more than the %d flips and %d pairs at most, not %d and %d", budget, maxBlock, steps, size)
+		return nil, fmt.Errorf("attack: the steps must be positive, and a block must hold more than the %d flips and %d pairs at most, "+
+			"not %d and %d", budget, maxBlock, steps, size)
 	}
 	allowance := s.Allowance()
-	return &blocks{Scene: s, size: size, allowance: allowance, space: allowance.pairs(), random: seeded.Rand(job.Seed, "blocks"), slopes: slope.New(engine.Of(s.Model), job)}, nil
+	return &blocks{
+		Scene: s, size: size, allowance: allowance, space: allowance.pairs(),
+		random: seeded.Rand(job.Seed, "blocks"), slopes: slope.New(engine.Of(s.Model), job),
+	}, nil
 }
 
 // refill appends to block those kept, and new pairs up to about the block's

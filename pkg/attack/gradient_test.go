@@ -104,7 +104,7 @@ func TestMetaGradientMatchesFiniteDifferences(t *testing.T) {
 	s := Scene{Model: model, Targets: g.Split().Test, Labels: g.Labels()}
 	pairs := slices.Concat(slices.Collect(g.Links())[:3], []graphs.Link{{U: 3, V: 47}, {U: 30, V: 40}, {U: 46, V: 47}})
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
-		a, start := fx.Must(newAdjacency("", g)), newSurrogate(s, rand.New(rand.NewPCG(1, 1)))
+		a, start := fx.Must(newAdjacency(g)), newSurrogate(s, rand.New(rand.NewPCG(1, 1)))
 		program := fx.Must(job.Device.Compile(func(t *device.Trace) []*graph.Node {
 			matrix := t.Argument(a.matrix.Shape())
 			return autodiff.Gradient(Meta{Epochs: epochs}.loss(t, s, matrix, t.Arguments(start)), matrix)

@@ -35,7 +35,7 @@ func (r GRBCD) WithDefaults() GRBCD {
 // Plan implements Method.
 func (r GRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	r = r.WithDefaults()
-	budget, err := flipsFor(r.Budget, s.Model.Graph())
+	budget, err := flipsAgainst(r.Budget, s.Model)
 	if err != nil {
 		return Plan{}, err
 	}

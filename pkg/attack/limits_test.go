@@ -93,13 +93,13 @@ func TestLimitsThatCannotHoldAreRefused(t *testing.T) {
 	}
 }
 
-func TestTracesOfAFewFlips(t *testing.T) {
+func TestFootprintOfAFewFlips(t *testing.T) {
 	features := fx.Must(graphs.DenseFeatures([][]float32{{1, 0}, {1, 1}, {3, 4}, {0, 0}}))
 	g := fx.Must(graphs.New(graphs.Data{Nodes: 4, Links: []graphs.Link{{U: 0, V: 1}, {U: 1, V: 2}}, Features: features}))
-	traces := fx.Must(attack.TracesOf(g, graphs.Flips{Insert: []graphs.Link{{U: 0, V: 2}, {U: 0, V: 3}}}))
-	fx.Near(t, "similarities", traces.Similarities, []float64{0.6, 0}, 1e-9)
+	footprint := fx.Must(attack.FootprintOf(g, graphs.Flips{Insert: []graphs.Link{{U: 0, V: 2}, {U: 0, V: 3}}}))
+	fx.Near(t, "similarities", footprint.Similarities, []float64{0.6, 0}, 1e-9)
 	// The degrees go from 0, 1, 1, 2 to 1, 2, 2, 3.
-	if traces.MostAtNode != 2 || traces.DegreeDistance != 0.5 || !slices.Equal(traces.EndDegrees, []float64{1, 1, 1, 0}) {
-		t.Errorf("got %+v", traces)
+	if footprint.MostAtNode != 2 || footprint.DegreeDistance != 0.5 || !slices.Equal(footprint.EndDegrees, []float64{1, 1, 1, 0}) {
+		t.Errorf("got %+v", footprint)
 	}
 }

@@ -6,17 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-	"gonum.org/v1/gonum/blas/blas32"
 
-	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
-	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -29,6 +24,9 @@ import (
 // own predictions. Against another model's, the loss would be steepest where that
 // model and the surrogate disagree, and flips would be spent on the disagreement.
 //
+// The surrogate follows directions, and counts an edge by the magnitude of its
+// weight. It sees no attributes, and has one self-loop of weight 1 at each node.
+//
 // A flip takes O(training nodes x nodes²) time: see MaxDenseNodes.
 type Meta struct {
 	// Budget is the most flips, as a share of the links.
@@ -36,13 +34,6 @@ type Meta struct {
 	// Epochs is the length of the surrogate's training. The default is 100.
 	Epochs int
 }
-
-// The surrogate's settings, as published.
-const (
-	surrogateHidden   = 16
-	surrogateRate     = 0.1
-	surrogateMomentum = 0.9
-)
 
 func (Meta) String() string { return "meta" }
 
@@ -65,7 +56,10 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	a, err := newAdjacency(m.String(), g)
+	if err := checkDense(m.String(), g); err != nil {
+		return Plan{}, err
+	}
+	a, err := newAdjacency(g)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -86,14 +80,15 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	defer gradient.Close()
 
 	var pairs []graphs.Link
-	degrees, allowance := g.Degrees(), s.Allowance()
+	degrees, allowance := Degrees(g), s.Allowance()
+	isolates := func(l graphs.Link) bool { return min(degrees[l.U], degrees[l.V]) <= 1 && g.Linked(l.U, l.V) }
 	for len(pairs) < budget {
 		if err := ctx.Err(); err != nil {
 			return Plan{}, err
 		}
 		best, steepest := softFlip{}, float32(math.Inf(-1))
 		err := a.slopes(gradient, newSurrogate(s, random), func(f softFlip, slope float32) float32 {
-			if slope > steepest && f.amount == 0 && allowance.Allows(f.link()) && (min(degrees[f.u], degrees[f.v]) > 1 || !g.Linked(int(f.u), int(f.v))) {
+			if slope > steepest && f.amount == 0 && allowance.Allows(f.link()) && !isolates(f.link()) {
 				best, steepest = softFlip{f.u, f.v, 1}, slope
 			}
 			return steepest
@@ -114,88 +109,4 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 		job.Report(len(pairs), budget)
 	}
 	return Plan{Flips: g.Toggle(pairs)}, nil
-}
-
-// surrogateFeatures returns the features in units that suit the published rate. That
-// was set for bags of words, whose rows are about 4 long: on much shorter ones the
-// surrogate hardly learns, and on much longer ones it diverges.
-func surrogateFeatures(features *graphs.Features) []float32 {
-	const shortest, longest = 2, 8
-	x := features.Dense()
-	all := blas32.Vector{N: len(x), Inc: 1, Data: x}
-	if length := blas32.Nrm2(all) / float32(math.Sqrt(float64(features.Rows()))); length > 0 {
-		blas32.Scal(min(max(length, shortest), longest)/length, all)
-	}
-	return x
-}
-
-// newSurrogate draws the surrogate's two matrices from Glorot's range.
-func newSurrogate(s Scene, random *rand.Rand) (weights []*tensors.Tensor) {
-	for _, dims := range [][]int{{s.Model.Graph().Features().Width(), surrogateHidden}, {surrogateHidden, s.Model.Model().Classes()}} {
-		_, bound := gnn.Glorot(dims)
-		weights = append(weights, tensors.FromFlatDataAndDimensions(seeded.Uniform(random, dims[0]*dims[1], bound), dims...))
-	}
-	return weights
-}
-
-// predict returns every node's class under the surrogate, trained from start.
-func (m Meta) predict(s Scene, matrix *tensors.Tensor, start []*tensors.Tensor, job device.Job) ([]int, error) {
-	program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
-		return []*graph.Node{m.logits(t, s, t.Argument(matrix.Shape()), t.Arguments(start))}
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-	out, err := program.Advance(nil, append([]*tensors.Tensor{matrix}, start...)...)
-	if err != nil {
-		return nil, err
-	}
-	return (&gnn.Prediction{Logits: out[0], Classes: s.Model.Model().Classes()}).Labels(), nil
-}
-
-// loss traces the targets' cross-entropy under the trained surrogate.
-func (m Meta) loss(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.Node) *graph.Node {
-	return CE.of(t, s, m.logits(t, s, matrix, start))
-}
-
-// logits traces the trained surrogate Â Â X W1 W2, as [nodes, classes], where Â is
-// the matrix with self-loops, normalised as in GCN.
-func (m Meta) logits(t *device.Trace, s Scene, matrix *graph.Node, start []*graph.Node) *graph.Node {
-	g := s.Model.Graph()
-	n, train := g.NumNodes(), g.Split().Train
-	x := t.Floats(surrogateFeatures(g.Features()), n, g.Features().Width())
-	norm := graph.Rsqrt(graph.OnePlus(graph.ReduceAndKeep(matrix, graph.ReduceSum, 1)))
-	propagate := func(columns *graph.Node) *graph.Node {
-		columns = graph.Mul(columns, norm)
-		return graph.Mul(graph.Add(ops.TimesThin(matrix, columns), columns), norm)
-	}
-
-	rows, labels := make([]int32, len(train)), make([]int, len(train))
-	for i, v := range train {
-		rows[i], labels[i] = int32(v), g.Labels()[v]
-	}
-	pick := t.Indices(rows)
-	withLoops := graph.Add(graph.Transpose(graph.Gather(matrix, pick), 0, 1), ops.OneHot(t, train, n, len(train)))
-	once := graph.Mul(graph.Mul(withLoops, graph.Reshape(graph.Gather(norm, pick), 1, -1)), norm)
-	z := graph.MatMul(graph.Transpose(propagate(once), 0, 1), x)
-	w1, w2 := m.fit(z, graph.Transpose(ops.OneHot(t, labels, ops.Dim(start[1], 1), len(train)), 0, 1), start[0], start[1])
-
-	return propagate(propagate(ops.TimesThin(x, graph.MatMul(w1, w2))))
-}
-
-// fit unrolls gradient descent with momentum on softmax(z W1 W2). Every step of
-// W1 is zᵀ times a small matrix, so only the sum of those is carried, and a step
-// costs training nodes² in place of training nodes x features.
-func (m Meta) fit(z, oneHot, w1, w2 *graph.Node) (trained1, trained2 *graph.Node) {
-	gram, hidden := graph.Einsum("af,bf->ab", z, z), graph.MatMul(z, w1)
-	moved, velocity1, velocity2 := graph.ZerosLike(hidden), graph.ZerosLike(hidden), graph.ZerosLike(w2)
-	for range m.Epochs {
-		h := graph.Add(hidden, graph.MatMul(gram, moved))
-		residual := graph.DivScalar(graph.Sub(graph.Softmax(graph.MatMul(h, w2)), oneHot), ops.Dim(z, 0))
-		velocity1 = graph.Add(graph.MulScalar(velocity1, surrogateMomentum), graph.Einsum("ac,hc->ah", residual, w2))
-		velocity2 = graph.Add(graph.MulScalar(velocity2, surrogateMomentum), graph.Einsum("ah,ac->hc", h, residual))
-		moved, w2 = graph.Sub(moved, graph.MulScalar(velocity1, surrogateRate)), graph.Sub(w2, graph.MulScalar(velocity2, surrogateRate))
-	}
-	return graph.Add(w1, graph.Einsum("af,ah->fh", z, moved)), w2
 }

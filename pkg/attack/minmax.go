@@ -53,12 +53,12 @@ func (m MinMax) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 	if m.InnerSteps < 1 || !(m.InnerRate > 0) {
 		return Plan{}, fmt.Errorf("attack: the inner steps and rate must be positive, not %d and %v", m.InnerSteps, m.InnerRate)
 	}
-	return m.outer().plan(ctx, s, job, func(a *adjacency, weights []*tensors.Tensor) error {
-		return m.descend(job.On(), s, a.flips, weights)
+	return m.outer().plan(ctx, s, job, func(flips []softFlip, weights []*tensors.Tensor) error {
+		return m.descend(job.On(), s, flips, weights)
 	})
 }
 
-// descend works on a list of edges, since few pairs are flipped at all.
+// descend takes the weights' steps. It lists the edges, since few pairs are flipped at all.
 func (m MinMax) descend(d *device.Device, s Scene, flips []softFlip, weights []*tensors.Tensor) error {
 	edges, strengths := softEdges(s.Model.Graph(), flips)
 	step, err := d.Compile(func(t *device.Trace) []*graph.Node {

@@ -89,7 +89,7 @@ func (p pairSpace) pair(number int) graphs.Link {
 }
 
 // sample yields, by ascending number, the distinct pairs among about n drawn
-// with replacement. If n covers the space, it yields every pair.
+// with replacement. If n covers the space, it yields every pair and draws nothing.
 func (p pairSpace) sample(random *rand.Rand, n int) iter.Seq2[int, graphs.Link] {
 	gap := func() int {
 		if n >= p.count {
@@ -105,6 +105,22 @@ func (p pairSpace) sample(random *rand.Rand, n int) iter.Seq2[int, graphs.Link] 
 					return
 				}
 			}
+		}
+	}
+}
+
+// batches yields every pair, that many at a time, in a list that it reuses.
+func (p pairSpace) batches(size int) iter.Seq[[]graphs.Link] {
+	return func(yield func([]graphs.Link) bool) {
+		var batch []graphs.Link
+		for number, l := range p.sample(nil, p.count) {
+			if batch = append(batch, l); len(batch) < size && number < p.count-1 {
+				continue
+			}
+			if !yield(batch) {
+				return
+			}
+			batch = batch[:0]
 		}
 	}
 }

@@ -7,12 +7,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/gomlx/gomlx/core/autodiff"
-	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
-	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -20,7 +17,8 @@ import (
 
 // PGD is the attack of Xu et al. (2019). It relaxes each pair's flip to a
 // probability, raises the loss by projected gradient ascent, and then draws
-// flips. A step takes O(nodes²) time and memory: see MaxDenseNodes.
+// flips. A step takes O(nodes²) time: see MaxDenseNodes. It takes several times longer
+// where edges have data or repeats, or the model computes a row for each.
 type PGD struct {
 	// Budget is the most flips, as a share of the links.
 	Budget float64
@@ -48,51 +46,57 @@ func (p PGD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 	return p.plan(ctx, s, job, nil)
 }
 
-// plan runs the ascent. If adapt is not nil, it changes the weights in place
-// before each step, and the plan is made against the weights that result.
-func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adjacency, []*tensors.Tensor) error) (plan Plan, err error) {
-	g := s.Model.Graph()
+// adaptation changes a model's weights in place, to suit some soft flips.
+type adaptation func(flips []softFlip, weights []*tensors.Tensor) error
+
+// plan runs the ascent. If adapt is not nil, it is called before each step, and
+// the plan is made against the weights that result.
+func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt adaptation) (plan Plan, err error) {
 	p = p.WithDefaults()
 	p.Rate = cmp.Or(p.Rate, map[Loss]float64{CW: 0.1 * float64(len(s.Targets))}[p.Loss], 200)
 	if min(p.Steps, p.Draws) < 1 || !(p.Rate >= 0) {
 		return plan, fmt.Errorf("attack: steps, draws and rate must be positive, not %d, %d and %v", p.Steps, p.Draws, p.Rate)
 	}
-	budget, err := flipsFor(p.Budget, g)
+	budget, err := flipsAgainst(p.Budget, s.Model)
 	if err != nil || budget == 0 {
 		return plan, err
 	}
-	a, err := newAdjacency("this attack", g)
-	if err != nil {
+	if err := checkDense("this attack", s.Model.Graph()); err != nil {
 		return plan, err
 	}
-	defer device.Free(a.matrix)
 	var weights []*tensors.Tensor
 	if adapt != nil {
 		weights = engine.Of(s.Model).Tensors()
 		defer func() { device.Free(weights...) }()
 	}
-	gradient, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
-		matrix := t.Argument(a.matrix.Shape())
-		return autodiff.Gradient(p.Loss.of(t, s, dense.Logits(t, engine.Of(s.Model), matrix, t.Arguments(weights))), matrix)
-	})
+	slopes, err := newAllSlopes(s, p.Loss, weights, job)
 	if err != nil {
 		return plan, err
 	}
-	defer gradient.Close()
+	defer slopes.close()
 
+	var flips []softFlip
 	allowance := s.Allowance()
 	for step := range p.Steps {
 		if err := ctx.Err(); err != nil {
 			return plan, err
 		}
 		if adapt != nil {
-			if err := adapt(a, weights); err != nil {
+			if err := adapt(flips, weights); err != nil {
 				return plan, err
 			}
 		}
-		if err := ascend(a, allowance, gradient, weights, float32(p.Rate/math.Sqrt(float64(step+1))), budget); err != nil {
+		next, rate := projection{budget: float64(budget)}, float32(p.Rate/math.Sqrt(float64(step+1)))
+		err := slopes.each(ctx, flips, weights, func(f softFlip, slope float32) float32 {
+			if f.amount += rate * slope; f.amount > next.shift && allowance.Allows(f.link()) {
+				next.add(f)
+			}
+			return next.shift / rate
+		})
+		if err != nil {
 			return plan, err
 		}
+		flips = next.result()
 		job.Report(step+1, p.Steps)
 	}
 	if adapt != nil {
@@ -101,22 +105,8 @@ func (p PGD) plan(ctx context.Context, s Scene, job device.Job, adapt func(*adja
 		}
 		plan.Adapted = s.Model.Model()
 	}
-	plan.Flips, err = p.draw(s, a.flips, budget, job)
+	plan.Flips, err = p.draw(s, flips, budget, job)
 	return plan, err
-}
-
-func ascend(a *adjacency, allowance *Allowance, gradient *device.Program, weights []*tensors.Tensor, rate float32, budget int) error {
-	projection := projection{budget: float64(budget)}
-	err := a.slopes(gradient, weights, func(f softFlip, slope float32) float32 {
-		if f.amount += rate * slope; f.amount > projection.shift && allowance.Allows(f.link()) {
-			projection.add(f)
-		}
-		return projection.shift / rate
-	})
-	if err != nil {
-		return err
-	}
-	return a.set(projection.result())
 }
 
 // draw samples the soft flips, and keeps the sample that leaves the most

@@ -49,7 +49,7 @@ func (p PRBCD) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) 
 	if !(p.Rate > 0) {
 		return Plan{}, fmt.Errorf("attack: the rate must be positive, not %v", p.Rate)
 	}
-	budget, err := flipsFor(p.Budget, g)
+	budget, err := flipsAgainst(p.Budget, s.Model)
 	if err != nil || budget == 0 {
 		return Plan{}, err
 	}

@@ -161,7 +161,8 @@ func (r Rewire) among(nodes []int, s Scene, seed uint64) (Plan, error) {
 	}
 
 	seeded.Rand(seed, "deletions").Shuffle(len(deletable), func(i, j int) { deletable[i], deletable[j] = deletable[j], deletable[i] })
-	flips := g.Toggle(slices.Concat(allowance.first(deletions, slices.Values(deletable)), allowance.first(insertions, unlinked(g, across, seed))))
+	deleted := allowance.first(deletions, slices.Values(deletable))
+	flips := g.Toggle(append(deleted, allowance.first(insertions, unlinked(g, across, seed))...))
 	if flips.Total() < insertions+deletions {
 		return Plan{}, fmt.Errorf("%w: asked for %d insertions and %d deletions, but the nodes' caps were reached after %d and %d",
 			ErrTooManyFlips, insertions, deletions, len(flips.Insert), len(flips.Delete))

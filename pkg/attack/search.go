@@ -59,7 +59,7 @@ func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 	if m = m.WithDefaults(); !(m.Effort > 0 && m.Effort <= maxEffort) {
 		return Plan{}, fmt.Errorf("attack: the effort must be above 0 and %d at most, not %v", maxEffort, m.Effort)
 	}
-	budget, err := flipsFor(m.Budget, s.Model.Graph())
+	budget, err := flipsAgainst(m.Budget, s.Model)
 	if err != nil {
 		return Plan{}, err
 	}

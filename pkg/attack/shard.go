@@ -4,11 +4,11 @@ import "github.com/gnnprobe/gnnprobe/internal/layout/trial"
 
 // shard scores its part of a round's moves in one call of the model.
 type shard struct {
-	trials *trial.Trials
-	merit  merit
-	moves  []move
-	fresh  []outcome // of the stale targets, under the flips as they are
-	work   int
+	trials    *trial.Trials
+	valuation valuation
+	moves     []move
+	fresh     []outcome // of the stale targets, under the flips as they are
+	work      int
 
 	outputs  []trial.Output
 	outcomes []outcome
@@ -44,7 +44,7 @@ func (s *shard) run(stale []int, classes int) error {
 	}
 	s.outcomes = s.outcomes[:0]
 	for _, o := range s.outputs {
-		s.outcomes = append(s.outcomes, outcome{o.Node, s.merit.of(int(o.Node), logits[int(o.Row)*classes:][:classes])})
+		s.outcomes = append(s.outcomes, outcome{o.Node, s.valuation.of(int(o.Node), logits[int(o.Row)*classes:][:classes])})
 	}
 	first := len(stale)
 	s.fresh = s.outcomes[:first]

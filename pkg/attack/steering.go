@@ -104,13 +104,10 @@ func (a *annealing) slopesOf(ctx context.Context, pairs []graphs.Link) ([]float3
 			return nil, err
 		}
 	}
-	slopes, err := a.slopes.Of(ctx, pairs)
+	slopes, err := alongFlips(ctx, a.slopes, g, pairs)
 	for i := range slopes {
-		switch l := pairs[i]; {
-		case l.U == l.V || a.flips.has(l):
+		if l := pairs[i]; l.U == l.V || a.flips.has(l) {
 			slopes[i] = float32(math.Inf(-1))
-		case g.Linked(l.U, l.V):
-			slopes[i] = -slopes[i]
 		}
 	}
 	return slopes, err

@@ -4,12 +4,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-// Traces are the signs by which a defender could notice some flips.
-type Traces struct {
-	// DegreeDistance is that between the graph before and after: see graphs.DegreeDistance.
+// Footprint has the signs by which a defender could notice some flips. Its degrees
+// are those that Degrees gives.
+type Footprint struct {
+	// DegreeDistance is the Kolmogorov-Smirnov distance between the degrees before
+	// and after: 0 if their distributions are equal, and 1 if they do not overlap.
 	DegreeDistance float64
 	// EndDegrees has the degree, before the attack, of each end of each flip.
 	EndDegrees []float64
@@ -19,21 +23,24 @@ type Traces struct {
 	Similarities []float64
 }
 
-// TracesOf measures the flips on g.
-func TracesOf(g *graphs.Graph, flips graphs.Flips) (t Traces, _ error) {
+// FootprintOf measures the flips on g.
+func FootprintOf(g *graphs.Graph, flips graphs.Flips) (f Footprint, _ error) {
 	edited, err := g.Apply(flips)
 	if err != nil {
-		return t, err
+		return f, err
 	}
-	t.DegreeDistance, t.Similarities = graphs.DegreeDistance(g, edited), Similarities(g, flips.Insert)
-	at := map[int]int{}
+	before, after, flipsAt := Degrees(g), Degrees(edited), map[int]int{}
 	for _, l := range slices.Concat(flips.Insert, flips.Delete) {
 		for _, v := range []int{l.U, l.V} {
-			at[v]++
-			t.EndDegrees, t.MostAtNode = append(t.EndDegrees, float64(g.Degree(v))), max(t.MostAtNode, at[v])
+			flipsAt[v]++
+			f.EndDegrees, f.MostAtNode = append(f.EndDegrees, before[v]), max(f.MostAtNode, flipsAt[v])
 		}
 	}
-	return t, nil
+	slices.Sort(before)
+	slices.Sort(after)
+	f.DegreeDistance = stat.KolmogorovSmirnov(before, nil, after, nil)
+	f.Similarities = Similarities(g, flips.Insert)
+	return f, nil
 }
 
 // Similarities returns the cosine of the angle between the features of each

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/gnn"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // DefaultMemory is the explainers' memory budget in bytes, unless they set one.
@@ -16,6 +17,7 @@ const DefaultMemory = 2 << 30
 // collection gathers the masks that workers finish in any order.
 type collection struct {
 	*Masks
+	graph   *graphs.Graph
 	targets []int
 	place   map[int]int // of each target in Nodes
 }
@@ -39,6 +41,7 @@ func collect(method string, model *gnn.Binding, targets []int, topK, memory int,
 	}
 	c := &collection{
 		Masks:   &Masks{Nodes: make([]Mask, len(targets)), Method: method, Backend: job.On().String()},
+		graph:   g,
 		targets: targets,
 		place:   make(map[int]int, len(targets)),
 	}
@@ -70,6 +73,11 @@ func checkResultSize(model *gnn.Binding, targets []int, topK, memory int) error 
 }
 
 func (c *collection) put(mask Mask) { c.Nodes[c.place[mask.Node]] = mask }
+
+func (c *collection) notFinite(v int) error {
+	return fmt.Errorf("explain: the mask of node %s holds NaN or infinity: "+
+		"the model or its gradient is not finite there", c.graph.ID(v))
+}
 
 // heaviest returns a new list of the k heaviest edges, or of all if k is 0. It
 // reorders edges.

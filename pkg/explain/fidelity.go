@@ -37,7 +37,7 @@ func SoftFidelity(ctx context.Context, model *gnn.Binding, masks *Masks, job dev
 	if err != nil {
 		return Fidelity{}, err
 	}
-	results, err := trial{model, masks, features, nil}.run(ctx, job)
+	results, err := maskedRuns{model: model, masks: masks, features: features}.run(ctx, job)
 	if err != nil {
 		return Fidelity{}, err
 	}
@@ -66,7 +66,7 @@ func FidelityCurve(ctx context.Context, model *gnn.Binding, masks *Masks, sparsi
 	if len(sparsities) == 0 || !slices.IsSorted(sparsities) {
 		return Curve{}, fmt.Errorf("explain: a curve needs sparsities in ascending order, not %v", sparsities)
 	}
-	results, err := trial{model, masks, gnn.NoFeatures, sparsities}.run(ctx, job)
+	results, err := maskedRuns{model: model, masks: masks, sparsities: sparsities}.run(ctx, job)
 	return Curve{slices.Clone(sparsities), results}, err
 }
 

@@ -51,11 +51,21 @@ type program func(t *device.Trace, targets []int) (slots, []*graph.Node)
 func (f fieldwise) budget() int { return cmp.Or(f.memory, DefaultMemory) }
 
 // explain runs weigh, which traces a program's weights, on the usual chunks.
-func (f fieldwise) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, weigh func(chunk) []*graph.Node) (*Masks, error) {
-	split := func(targets []int) ([][]int, error) {
-		return field.Chunks(job.On(), engine.Of(model), targets, f.features, f.budget())
+func (f fieldwise) explain(
+	ctx context.Context, model *gnn.Binding, targets []int, job device.Job, weigh func(chunk) []*graph.Node,
+) (*Masks, error) {
+	result, err := f.start(model, targets, job)
+	if err != nil {
+		return nil, err
 	}
-	return f.run(ctx, model, targets, job, split, f.onFields(model, weigh))
+	chunks, err := field.Chunks(job.On(), engine.Of(model), result.targets, f.features, f.budget())
+	if err != nil {
+		return nil, err
+	}
+	if err := f.fill(ctx, result, chunks, job, f.onFields(model, weigh)); err != nil {
+		return nil, err
+	}
+	return result.Masks, nil
 }
 
 func (f fieldwise) onFields(model *gnn.Binding, weigh func(chunk) []*graph.Node) program {
@@ -69,19 +79,18 @@ func (f fieldwise) onFields(model *gnn.Binding, weigh func(chunk) []*graph.Node)
 	}
 }
 
-func (f fieldwise) run(ctx context.Context, model *gnn.Binding, targets []int, job device.Job, split func([]int) ([][]int, error), trace program) (*Masks, error) {
+// start checks the request, and returns the result with its masks still empty.
+func (f fieldwise) start(model *gnn.Binding, targets []int, job device.Job) (*collection, error) {
 	result, err := collect(f.method, model, targets, f.topK, f.budget(), job)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLabels(f.labels, model.Graph(), result.targets); err != nil {
-		return nil, err
-	}
-	chunks, err := split(result.targets)
-	if err != nil {
-		return nil, err
-	}
-	err = job.Each(ctx, len(chunks), func(i int) error {
+	return result, checkLabels(f.labels, model.Graph(), result.targets)
+}
+
+// fill runs the program on each chunk of the result's targets.
+func (f fieldwise) fill(ctx context.Context, result *collection, chunks [][]int, job device.Job, trace program) error {
+	return job.Each(ctx, len(chunks), func(i int) error {
 		var where slots
 		out, err := job.On().Eval(func(t *device.Trace) (outputs []*graph.Node) {
 			where, outputs = trace(t, chunks[i])
@@ -90,12 +99,10 @@ func (f fieldwise) run(ctx context.Context, model *gnn.Binding, targets []int, j
 		if err != nil {
 			return err
 		}
-		return f.read(result, model.Graph(), chunks[i], where, out)
+		return job.On().InParts(len(chunks[i]), func(from, to int) error {
+			return f.read(result, chunkOutput{chunks[i], where, out}, from, to)
+		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	return result.Masks, nil
 }
 
 func checkLabels(labels gnn.Labels, g *graphs.Graph, targets []int) error {
@@ -111,10 +118,19 @@ func checkLabels(labels gnn.Labels, g *graphs.Graph, targets []int) error {
 	return nil
 }
 
-// read takes the classes and the weights apart.
-func (f fieldwise) read(result *collection, g *graphs.Graph, targets []int, where slots, out [][]float32) error {
+// chunkOutput is what a program gave for some targets.
+type chunkOutput struct {
+	targets []int
+	where   slots
+	values  [][]float32
+}
+
+// read makes the masks of the targets in that range of a chunk.
+func (f fieldwise) read(result *collection, c chunkOutput, from, to int) error {
 	var edges []Edge
-	for i, v := range targets {
+	where, out := c.where, c.values
+	for i := from; i < to; i++ {
+		v := c.targets[i]
 		mask := Mask{Node: v, Class: int(out[0][i])}
 		edges = edges[:0]
 		finite := eachWeight(where.Edges(i), out[1], f.relative, func(e gnn.Edge, w float32) {
@@ -123,7 +139,7 @@ func (f fieldwise) read(result *collection, g *graphs.Graph, targets []int, wher
 			mask.Features = append(mask.Features, Feature{int32(cell.Node), int32(cell.Feature), w})
 		})
 		if !finite {
-			return fmt.Errorf("explain: the mask of node %s holds NaN or infinity: the model or its gradient is not finite there", g.ID(v))
+			return result.notFinite(v)
 		}
 		mask.Edges = heaviest(edges, f.topK)
 		slices.SortStableFunc(mask.Features, func(a, b Feature) int { return cmp.Compare(b.Weight, a.Weight) })

@@ -64,7 +64,8 @@ func (e GNNExplainer) Explain(ctx context.Context, model *gnn.Binding, targets [
 	e = e.WithDefaults()
 	e.InitStd = cmp.Or(e.InitStd, new(math.Sqrt(2/float64(model.Graph().NumNodes()))))
 	if e.Epochs < 1 || !(e.Rate > 0) || !(*e.InitStd >= 0) {
-		return nil, fmt.Errorf("explain: GNNExplainer needs positive epochs and rate, and a deviation of at least 0, not %d, %v and %v", e.Epochs, e.Rate, *e.InitStd)
+		return nil, fmt.Errorf("explain: GNNExplainer needs positive epochs and rate, and a deviation of at least 0, "+
+			"not %d, %v and %v", e.Epochs, e.Rate, *e.InitStd)
 	}
 	f := fieldwise{method: e.String(), topK: e.TopK, features: e.Features, labels: e.Labels, memory: e.Memory}
 	return f.explain(ctx, model, targets, job, func(c chunk) []*graph.Node { return e.optimise(c, job.Seed) })
@@ -72,7 +73,7 @@ func (e GNNExplainer) Explain(ctx context.Context, model *gnn.Binding, targets [
 
 // optimise traces the edge mask, and any feature mask.
 func (e GNNExplainer) optimise(c chunk, seed uint64) []*graph.Node {
-	edges := startMask(c.trace, c.Slots, c.targets, c.Edges, *e.InitStd, seed, "edges")
+	edges := startMask(c, c.Slots, c.Edges, *e.InitStd, seed, "edges")
 	edges.Sum, edges.Entropy = *e.Size, *e.Entropy
 	masks := []softmask.Mask{edges}
 	if e.Features != gnn.NoFeatures {
@@ -80,7 +81,7 @@ func (e GNNExplainer) optimise(c chunk, seed uint64) []*graph.Node {
 		if *e.InitStd == 0 {
 			std = 0
 		}
-		features := startMask(c.trace, c.FeatureSlots, c.targets, c.Cells, std, seed, "features")
+		features := startMask(c, c.FeatureSlots, c.Cells, std, seed, "features")
 		features.Mean, features.Entropy = featureSize, featureEntropy
 		masks = append(masks, features)
 	}
@@ -90,13 +91,25 @@ func (e GNNExplainer) optimise(c chunk, seed uint64) []*graph.Node {
 
 // startMask draws each target's logits from a stream of its own, so that they
 // do not depend on the other targets.
-func startMask[T any](t *device.Trace, slots int, targets []int, slotsOf func(int) iter.Seq2[int, T], std float64, seed uint64, purpose string) softmask.Mask {
+func startMask[T any](
+	c chunk, slots int, slotsOf func(int) iter.Seq2[int, T], std float64, seed uint64, purpose string,
+) softmask.Mask {
+	t := c.trace
 	logits, owner := make([]float32, slots), slices.Repeat([]int32{ops.None}, slots)
-	for i, v := range targets {
-		random := seeded.Rand(seed, purpose, v)
-		for slot := range slotsOf(i) {
-			logits[slot], owner[slot] = float32(std*random.NormFloat64()), int32(i)
+	err := t.Device.InParts(len(c.targets), func(from, to int) error {
+		for i := from; i < to; i++ {
+			random := seeded.Rand(seed, purpose, c.targets[i])
+			for slot := range slotsOf(i) {
+				logits[slot], owner[slot] = float32(std*random.NormFloat64()), int32(i)
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		panic(err) // for Device.Compile to catch
 	}
-	return softmask.Mask{Start: t.Floats(logits, slots, 1), Owner: ops.NewIndex(t, owner, ops.Padded(t.Device, len(targets)))}
+	return softmask.Mask{
+		Start: t.Floats(logits, slots, 1),
+		Owner: ops.NewIndex(t, owner, ops.Padded(t.Device, len(c.targets))),
+	}
 }

@@ -22,8 +22,10 @@ import (
 // masked. Edges that count against the class are left out, and a node's weights
 // are divided by its largest.
 //
-// An edge costs only the messages that it changes. With attention it changes
-// their coefficients too, and a node costs the square of its field's size.
+// An edge costs only the messages that it changes. With attention or a maximum it
+// changes their coefficients too, and a node costs the square of its field's size.
+// So it does in a deep model, where all the nodes together cost at most one pass over
+// the graph for each edge.
 type Occlusion struct {
 	// Score defaults to LogOdds.
 	Score Score
@@ -45,23 +47,44 @@ func (Occlusion) String() string { return "Occlusion" }
 // Explain implements Explainer.
 func (e Occlusion) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	f := fieldwise{method: e.String(), topK: e.TopK, labels: e.Labels, memory: e.Memory, relative: true}
-	if engine.Of(model).Additive {
-		return f.run(ctx, model, targets, job,
-			func(targets []int) ([][]int, error) {
-				return occlude.Chunks(job.On(), engine.Of(model), targets, f.budget())
-			},
-			func(t *device.Trace, targets []int) (slots, []*graph.Node) { return e.atOnce(t, model, targets) })
+	result, err := f.start(model, targets, job)
+	if err != nil {
+		return nil, err
 	}
-	return f.run(ctx, model, targets, job, func(targets []int) (chunks [][]int, _ error) {
-		for _, group := range bySize(model, targets) {
-			more, err := field.Chunks(job.On(), engine.Of(model), group, gnn.NoFeatures, f.budget())
-			if err != nil {
-				return nil, err
-			}
-			chunks = append(chunks, more...)
+	if err := e.fill(ctx, f, model, result, job); err != nil {
+		return nil, err
+	}
+	return result.Masks, nil
+}
+
+// fill takes the cheapest of three ways to the same falls.
+func (e Occlusion) fill(ctx context.Context, f fieldwise, model *gnn.Binding, result *collection, job device.Job) error {
+	const mostShallowHops = 4 // beyond which an edge tends to change most of a field
+	b := engine.Of(model)
+	deep := b.Hops > mostShallowHops
+	if deep && fieldsOverlap(model, result.targets) {
+		return e.onWholeGraph(ctx, model, result, job)
+	}
+	if b.Additive {
+		chunks, err := occlude.Chunks(job.On(), b, result.targets, f.budget())
+		if err == nil {
+			return f.fill(ctx, result, chunks, job, func(t *device.Trace, targets []int) (slots, []*graph.Node) {
+				return e.atOnce(t, model, targets)
+			})
 		}
-		return chunks, nil
-	}, f.onFields(model, e.inTurn))
+		if !deep {
+			return err
+		}
+	}
+	var chunks [][]int
+	for _, group := range bySize(model, result.targets) {
+		more, err := field.Chunks(job.On(), b, group, gnn.NoFeatures, f.budget())
+		if err != nil {
+			return err
+		}
+		chunks = append(chunks, more...)
+	}
+	return f.fill(ctx, result, chunks, job, f.onFields(model, e.inTurn))
 }
 
 // atOnce traces the targets' classes, and every edge's fall in one pass.

@@ -18,6 +18,9 @@ import (
 // DeepWalk (Perozzi, Al-Rfou and Skiena, 2014) places nodes that meet on random
 // walks close together, by skip-gram with negative sampling. It sees no
 // features. It runs on one core, which makes it repeatable.
+//
+// A walk goes from a node to one that sends to it, as a receptive field does, and
+// ends where there is none. It picks an edge by the magnitude of its weight.
 type DeepWalk struct {
 	// Width is the number of dimensions. The default is 64.
 	Width int
@@ -54,13 +57,14 @@ func (d DeepWalk) Embed(ctx context.Context, g *graphs.Graph, job device.Job) (P
 			model.noise = append(model.noise, int32(v))
 		}
 	}
+	walks := newRandomWalks(g, random)
 	for round := range d.Walks {
 		for i, start := range random.Perm(n) {
 			if err := ctx.Err(); err != nil {
 				return Points{}, err
 			}
 			rate := float32(firstRate * (1 - float64(round*n+i)/float64(d.Walks*n)))
-			walk := randomWalk(g, start, d.Length, random)
+			walk := walks.from(start, d.Length)
 			for at, v := range walk {
 				window := 1 + random.IntN(d.Window)
 				for other := max(at-window, 0); other < min(at+window+1, len(walk)); other++ {
@@ -73,14 +77,6 @@ func (d DeepWalk) Embed(ctx context.Context, g *graphs.Graph, job device.Job) (P
 		job.Report(round+1, d.Walks)
 	}
 	return model.nodes, nil
-}
-
-func randomWalk(g *graphs.Graph, start, length int, random *rand.Rand) []int {
-	walk := append(make([]int, 0, length), start)
-	for v := start; len(walk) < length && g.Degree(v) > 0; walk = append(walk, v) {
-		v = g.Neighbours(v)[random.IntN(g.Degree(v))]
-	}
-	return walk
 }
 
 type skipGram struct {
@@ -118,6 +114,7 @@ func (d DeepWalk) Classify(ctx context.Context, g *graphs.Graph, job device.Job)
 	for v := range rows {
 		rows[v] = points.Row(v)
 	}
+	data.FeatureNames = nil
 	if data.Features, err = graphs.DenseFeatures(rows); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/pkg/attack"
 	"github.com/gnnprobe/gnnprobe/pkg/explain"
@@ -24,7 +26,7 @@ type Audit struct {
 	// Budgets are shares of the links. The default is 0.01, 0.02 and 0.05.
 	Budgets []float64
 	// Attacks returns those to run at a budget. The default is search, prbcd,
-	// grbcd, rewire and, up to 4,000 nodes, pgd. The control, dice, is always added.
+	// grbcd, rewire and, on a small graph, pgd. The control, dice, is always added.
 	Attacks func(budget float64) []attack.Method
 }
 
@@ -56,6 +58,9 @@ func (a Audit) Load(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if model.Model().Hops() == 0 {
+		return nil, fmt.Errorf("audit: no flip can change this model's predictions: %w", gnn.ErrIgnoresMask)
+	}
 	if a.Threat.Masks != nil {
 		return nil, errors.New("audit: the threat's Masks would be ignored, since the audit makes its own: leave them out")
 	}
@@ -63,13 +68,14 @@ func (a Audit) Load(ctx context.Context) (*Report, error) {
 		a.Budgets = []float64{0.01, 0.02, 0.05}
 	}
 	a.Budgets = slices.Compact(slices.Sorted(slices.Values(a.Budgets)))
-	if largest := a.Budgets[len(a.Budgets)-1]; largest < attack.BudgetOf(1, model.Graph()) { // the report would call any model safe
-		return nil, fmt.Errorf("audit: a budget of %v allows no flip among %d links: give a larger one", largest, model.Graph().NumLinks())
+	g, largest := model.Graph(), slices.Max(a.Budgets)
+	if largest < attack.BudgetOf(1, g) { // the report would call any model safe
+		return nil, fmt.Errorf("audit: a budget of %v allows no flip among %d links: give a larger one", largest, g.NumLinks())
 	}
-	title := fmt.Sprintf("Robustness of %s on %s", gnn.Name(model.Model().Architecture()), model.Graph().Name())
-	work := &auditor{Audit: a, Report: &Report{Title: title}, model: model, graph: model.Graph()}
+	title := fmt.Sprintf("Robustness of %s on %s", gnn.Name(model.Model().Architecture()), g.Name())
+	work := &auditor{Audit: a, Report: &Report{Title: title}, model: model, graph: g}
 	work.targets = a.Threat.WithDefaults(work.graph).Targets
-	for _, section := range []func(context.Context) error{work.damage, work.fragileNodes, work.traces, work.transfer} {
+	for _, section := range []func(context.Context) error{work.damage, work.fragileNodes, work.footprints, work.transfer} {
 		if err := section(ctx); err != nil {
 			return nil, err
 		}
@@ -80,7 +86,7 @@ func (a Audit) Load(ctx context.Context) (*Report, error) {
 
 func (a *auditor) provenance() {
 	a.heading("Provenance")
-	a.say("The graph's cleaning: %s.", a.graph.Cleaning())
+	a.say("The graph is read as %s. Its cleaning: %s.", a.graph.Reading(), a.graph.Cleaning())
 	for _, note := range a.graph.Notes() {
 		a.say("Note: %s.", note)
 	}
@@ -88,11 +94,12 @@ func (a *auditor) provenance() {
 }
 
 func (a *auditor) methods(budget float64) []attack.Method {
-	const mostForPGD = 4000 // its time grows with the square
-	methods := []attack.Method{attack.Search{Budget: budget}, attack.PRBCD{Budget: budget}, attack.GRBCD{Budget: budget}, attack.Rewire{Budget: budget}}
+	methods := []attack.Method{
+		attack.Search{Budget: budget}, attack.PRBCD{Budget: budget}, attack.GRBCD{Budget: budget}, attack.Rewire{Budget: budget},
+	}
 	if a.Attacks != nil {
 		methods = a.Attacks(budget)
-	} else if a.graph.NumNodes() <= mostForPGD {
+	} else if a.graph.NumNodes() <= a.mostNodesForPGD() {
 		methods = slices.Insert(methods, 3, attack.Method(attack.PGD{Budget: budget}))
 	}
 	control := attack.Method(attack.DICE{Budget: budget})
@@ -100,6 +107,15 @@ func (a *auditor) methods(budget float64) []attack.Method {
 		return methods
 	}
 	return append(slices.Clip(methods), control)
+}
+
+// mostNodesForPGD bounds PGD's time, which grows with the square of the nodes. A pair
+// costs far more where the dense layout does not fit.
+func (a *auditor) mostNodesForPGD() int {
+	if dense.Fits(engine.Of(a.model)) {
+		return 4000
+	}
+	return 1000
 }
 
 // attack runs a method under the threat, with the masks that it needs.

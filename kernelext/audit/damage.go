@@ -12,6 +12,7 @@ import (
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
 	"github.com/gnnprobe/gnnprobe/pkg/attack"
+	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
 // harm ranks attacks: by the MCR or, without true labels, by the classes changed.
@@ -107,8 +108,33 @@ func (a *auditor) summary() {
 		w.Flips.Total(), w.Share(), w.Links, w.label, effect)
 	a.say("The attacker knows the model, the features and the %s labels. Limits on the flips: %s. %s",
 		w.Labels, w.Limits, scoring)
+	a.explainFlips()
 	if w.Labelled() {
 		a.table(lab.ScoreTable([]string{"clean", "after " + w.label}, w.CleanScores, w.Scores),
 			"The targets' errors by class before and after that attack, beside those of always answering the majority class.")
+	}
+}
+
+// explainFlips says what a flip is, where the graph has more than plain links.
+func (a *auditor) explainFlips() {
+	g, sentences := a.graph, []string{}
+	if g.Directed() {
+		sentences = append(sentences, "The graph is directed, so a link leads one way, and its reverse is another link. "+
+			"A node's degree counts the links into it and those out of it.")
+	}
+	if g.HasRepeats() {
+		sentences = append(sentences, "Repeated edges are one link, and deleting it removes them all.")
+	}
+	if g.NumSelfLoops() > 0 {
+		sentences = append(sentences, "Self-loops are not links, and are never flipped.")
+	}
+	if g.Reading().Weighted {
+		sentences = append(sentences, fmt.Sprintf("An inserted link has the median weight, %.4g.", g.Weight(graphs.Absent)))
+	}
+	if g.Reading().Attributed {
+		sentences = append(sentences, "An inserted link has the attributes of the edge that is nearest to their medians.")
+	}
+	if len(sentences) > 0 {
+		a.say("%s", strings.Join(sentences, " "))
 	}
 }

@@ -52,9 +52,10 @@ func (a *auditor) fragileNodes(ctx context.Context) error {
 	if len(found) == 0 {
 		return nil
 	}
-	t := tidy.New("node", "degree", "class", "margin", "then put in", "flips")
+	t, degrees := tidy.New("node", "degree", "class", "margin", "then put in", "flips"), attack.Degrees(g)
 	for _, b := range found {
-		t.Add(g.ID(b.node), g.Degree(b.node), g.ClassName(predicted[b.node]), float64(margin(b.node)), g.ClassName(b.class), describe(g, b.flips))
+		t.Add(g.ID(b.node), int(degrees[b.node]), g.ClassName(predicted[b.node]), float64(margin(b.node)),
+			g.ClassName(b.class), describe(g, b.flips))
 	}
 	a.table(t.Unit("logits", "margin"), "The nodes that changed class, those with the fewest flips first.")
 	return a.drawBreakages(ctx, found[:min(len(found), nodesDrawn)])
@@ -98,18 +99,23 @@ func (a *auditor) drawBreakages(ctx context.Context, found []breakage) error {
 	}
 	for i, b := range found {
 		title := fmt.Sprintf("What puts it in class %s", a.graph.ClassName(b.class))
-		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30}, figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
+		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30},
+			figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
 	}
 	return nil
 }
 
 func describe(g *graphs.Graph, flips graphs.Flips) string {
+	joint := "–"
+	if g.Directed() {
+		joint = "→"
+	}
 	var parts []string
 	for _, l := range flips.Insert {
-		parts = append(parts, fmt.Sprintf("insert %s – %s", g.ID(l.U), g.ID(l.V)))
+		parts = append(parts, fmt.Sprintf("insert %s %s %s", g.ID(l.U), joint, g.ID(l.V)))
 	}
 	for _, l := range flips.Delete {
-		parts = append(parts, fmt.Sprintf("delete %s – %s", g.ID(l.U), g.ID(l.V)))
+		parts = append(parts, fmt.Sprintf("delete %s %s %s", g.ID(l.U), joint, g.ID(l.V)))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
-func (a *auditor) traces(context.Context) error {
+// footprints says how noticeable each attack's flips are.
+func (a *auditor) footprints(context.Context) error {
 	// The graph's own links, measured as if they had been flipped, are the yardstick.
 	links := slices.Collect(a.graph.Links())
 	own, err := attack.FootprintOf(a.graph, graphs.Flips{Delete: links})
@@ -21,7 +22,8 @@ func (a *auditor) traces(context.Context) error {
 	}
 	own.Similarities = attack.Similarities(a.graph, links)
 
-	t := tidy.New("links", "insertions", "deletions", "degree distance", "most flips at a node", "median degree of ends", "mean similarity")
+	t := tidy.New("links", "insertions", "deletions", "degree distance", "most flips at a node",
+		"median degree of ends", "mean similarity")
 	t.Add("the graph's own", nil, nil, nil, nil, median(own.EndDegrees), stat.Mean(own.Similarities, nil))
 	for _, r := range a.largest {
 		left, err := attack.FootprintOf(a.graph, r.Flips)
@@ -32,7 +34,8 @@ func (a *auditor) traces(context.Context) error {
 			median(left.EndDegrees), stat.Mean(left.Similarities, nil))
 	}
 	a.heading("How noticeable the edits are")
-	a.say("Each attack is at its largest budget. The degree distance is Kolmogorov and Smirnov's, between the graph before and after. " +
+	a.say("Each attack is at its largest budget. " +
+		"The degree distance is Kolmogorov and Smirnov's, between the graph before and after. " +
 		"Similarity is the cosine between the features at the ends of a link; for an attack, of an inserted one.")
 	a.table(t.Unit("cosine", "mean similarity"), "The traces that each attack leaves, beside the graph's own links.")
 

@@ -13,6 +13,7 @@ import (
 
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
 
@@ -63,12 +64,19 @@ func plainMetaLoss(s Scene, start [][]float32, epochs int, pair graphs.Link, amo
 	g := s.Model.Graph()
 	n, train := g.NumNodes(), g.Split().Train
 	a := mat.NewDense(n, n, nil)
-	a.Apply(func(u, v int, _ float64) float64 {
-		present := map[bool]float64{true: 1}[u == v || g.Linked(u, v)]
-		if (graphs.Link{U: u, V: v}).Ordered() == pair {
-			present += amount * (1 - 2*present)
+	for _, e := range g.Edges() {
+		a.Set(e.Target, e.Source, a.At(e.Target, e.Source)+float64(g.Weight(g.EdgeID(e))))
+	}
+	a.Apply(func(target, source int, weight float64) float64 {
+		switch {
+		case source == target:
+			return 1
+		case g.Link(source, target) != pair:
+			return weight
+		case g.Linked(source, target):
+			return weight * (1 - amount)
 		}
-		return present
+		return amount * float64(g.Weight(graphs.Absent))
 	}, a)
 	degrees := mat.DenseCopyOf(a)
 	a.Apply(func(u, v int, x float64) float64 {
@@ -98,11 +106,17 @@ func plainMetaLoss(s Scene, start [][]float32, epochs int, pair graphs.Link, amo
 }
 
 func TestMetaGradientMatchesFiniteDifferences(t *testing.T) {
+	checkMetaGradient(t, fx.Model("gcn"))
+	for _, directed := range []bool{false, true} {
+		checkMetaGradient(t, fx.Untrained(gnn.GCN{}, fx.Tangled(48, graphs.Reading{Directed: directed, Weighted: true}, 0)))
+	}
+}
+
+func checkMetaGradient(t *testing.T, model *gnn.Binding) {
 	const epochs, step = 30, 1e-5
-	model := fx.Model("gcn")
 	g := model.Graph()
 	s := Scene{Model: model, Targets: g.Split().Test, Labels: g.Labels()}
-	pairs := slices.Concat(slices.Collect(g.Links())[:3], []graphs.Link{{U: 3, V: 47}, {U: 30, V: 40}, {U: 46, V: 47}})
+	pairs := slices.Concat(slices.Collect(g.Links())[:3], []graphs.Link{{U: 3, V: 47}, {U: 30, V: 40}, {U: 46, V: 47}, {U: 1, V: 0}})
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		a, start := fx.Must(newAdjacency(g)), newSurrogate(s, rand.New(rand.NewPCG(1, 1)))
 		program := fx.Must(job.Device.Compile(func(t *device.Trace) []*graph.Node {

@@ -87,13 +87,14 @@ func (m Meta) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error) {
 			return Plan{}, err
 		}
 		best, steepest := softFlip{}, float32(math.Inf(-1))
-		err := a.slopes(gradient, newSurrogate(s, random), func(f softFlip, slope float32) float32 {
+		start := newSurrogate(s, random)
+		err := a.slopes(gradient, start, func(f softFlip, slope float32) float32 {
 			if slope > steepest && f.amount == 0 && allowance.Allows(f.link()) && !isolates(f.link()) {
 				best, steepest = softFlip{f.u, f.v, 1}, slope
 			}
 			return steepest
 		})
-		if err != nil {
+		if device.Free(start...); err != nil {
 			return Plan{}, err
 		}
 		if best.amount == 0 { // every pair that may be flipped has been

@@ -45,8 +45,9 @@ func newSurrogate(s Scene, random *rand.Rand) (weights []*tensors.Tensor) {
 	return weights
 }
 
-// predict returns every node's class under the surrogate, trained from start.
+// predict returns every node's class under the surrogate, trained from start, which it frees.
 func (m Meta) predict(s Scene, matrix *tensors.Tensor, start []*tensors.Tensor, job device.Job) ([]int, error) {
+	defer device.Free(start...)
 	program, err := job.On().Compile(func(t *device.Trace) []*graph.Node {
 		return []*graph.Node{m.logits(t, s, t.Argument(matrix.Shape()), t.Arguments(start))}
 	})

@@ -10,7 +10,7 @@ PYTHON ?= python3
 CHECKED = $(sort $(dir $(shell grep -rl --include='*_test.go' fx.OnBackends .)))
 RELEASE = gnnprobe-$(shell git describe --tags --always --dirty)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist kernel demo paper lab test test-xla lint bench gpu-check weights
+.PHONY: build install dist kernel demo paper lab test test-python test-xla lint bench gpu-check weights
 
 build: ## Write bin/gnnprobe
 	go build -tags '$(TAGS)' -o bin/gnnprobe ./cmd/gnnprobe
@@ -22,6 +22,7 @@ dist: ## Write a release archive to dist/; the program holds the notebooks and t
 	rm -rf 'dist/$(RELEASE)'
 	go build -tags '$(TAGS)' $(DISTFLAGS) -o 'dist/$(RELEASE)/gnnprobe' ./cmd/gnnprobe
 	cp -R LICENSE README.md CHANGELOG.md docs 'dist/$(RELEASE)'
+	tar -cf - python/pyproject.toml python/gnnprobe/*.py python/gnnprobe/py.typed | tar -C 'dist/$(RELEASE)' -xf -
 	tar -C dist -czf 'dist/$(RELEASE).tar.gz' '$(RELEASE)'
 
 kernel: build ## Register the Jupyter kernel
@@ -42,6 +43,9 @@ test: ## Run the tests, and list any that were skipped
 	grep -o 'skipped: .*' $$log | sort | uniq -c; \
 	echo "$$(grep -c -e '--- PASS' $$log) passed, $$(grep -c -e '--- FAIL' $$log) failed, $$(grep -c -e '--- SKIP' $$log) skipped"; \
 	rm $$log; exit $$status
+
+test-python: build ## Export models with a real PyG; PYTHON must have it, with pytest, matplotlib and networkx
+	GNNPROBE_PROGRAM='$(CURDIR)/bin/gnnprobe' $(PYTHON) -m pytest -q python
 
 test-xla: ## Run the reference checks on XLA's CPU compiler; PYTHON must have JAX
 	mkdir -p bin && go mod download github.com/gomlx/go-xla

@@ -88,7 +88,7 @@ func (r Report) checkOutputs() error {
 			return err
 		}
 	}
-	return atomicfile.Check(r.HTML, ".html", ".htm")
+	return atomicfile.Check(r.HTML, atomicfile.HTML...)
 }
 
 func (r Report) prepare() (*notebook, error) {

@@ -89,7 +89,7 @@ func (c *edgeColumns) Attributes(wanted []string) (names []string, values [][]fl
 	}
 	switch {
 	case wanted == nil && c.matrix == "":
-		err = fmt.Errorf("the links need attributes: give File.EdgeAttributes some of %s", listed(c.names))
+		err = fmt.Errorf("the links need attributes: give File.EdgeAttributes, in order, some of %s", listed(c.names))
 	case wanted == nil || slices.Equal(columns, []string{c.matrix}):
 		values, err = c.readMatrix()
 	default:
@@ -110,6 +110,7 @@ func (c *edgeColumns) readAttributes(wanted, columns []string) (names []string, 
 	}
 	var marks table.Marks
 	seen := map[[2]string]bool{}
+	_, _, caseCounts := table.Alike(wanted) // a model that knows both Kin and kin
 	for _, name := range wanted {
 		column, word := c.find(name)
 		from, words := f.columns[slices.Index(columns, column)], []string{word}
@@ -131,7 +132,7 @@ func (c *edgeColumns) readAttributes(wanted, columns []string) (names []string, 
 			}
 		}
 		for _, word := range words {
-			names, values = append(names, name+"="+word), append(values, from.indicator(word))
+			names, values = append(names, name+"="+word), append(values, from.indicator(word, caseCounts || c.file.Verbatim))
 		}
 	}
 	return names, values, marks.Check(f.separator)
@@ -193,10 +194,10 @@ func (f *frame) numbers(c *column, marks *table.Marks) ([]float32, error) {
 }
 
 // indicator is 1 on the rows that have the word, and 0 on the others.
-func (c *column) indicator(word string) []float32 {
+func (c *column) indicator(word string, caseCounts bool) []float32 {
 	values := make([]float32, len(c.ends))
 	for row := range values {
-		if c.cell(row) == word {
+		if cell := c.cell(row); cell == word || !caseCounts && strings.EqualFold(cell, word) {
 			values[row] = 1
 		}
 	}

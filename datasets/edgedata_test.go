@@ -132,7 +132,7 @@ func TestAModelFindsItsColumnsByName(t *testing.T) {
 	if speltEdges(trained) != "a>b:5[1 1 0] b>c:0[2 0 1] c>a:7[3 1 0]" {
 		t.Errorf("got %s for %q", speltEdges(trained), trained.AttributeNames())
 	}
-	later := fx.Must(loadText(t.TempDir(), datasets.File{}, "Amount,weight,to,from,KIND\n4,9,q,p,rent\n3,8,p,q,bribe\n", ""))
+	later := fx.Must(loadText(t.TempDir(), datasets.File{}, "Amount,weight,to,from,KIND\n4,9,q,p,Rent\n3,8,p,q,bribe\n", ""))
 	if got := speltEdges(fx.Must(later.ReadWith(everything, trained.Columns()))); got != "p>q:4[9 0 1] q>p:3[8 0 0]" {
 		t.Errorf("got %s", got)
 	}
@@ -186,6 +186,19 @@ func TestEdgeDataIsNeverGuessed(t *testing.T) {
 	}
 	_, err := fx.Must(loadText(t.TempDir(), datasets.File{}, payments, "")).ReadAs(everything)
 	fx.Fails(t, err, "give File.EdgeAttributes")
+}
+
+func TestAModelIsNotRunAgainstItsDirection(t *testing.T) {
+	const cites = "cited,citing,source,target\na,b,c,d\n"
+	trained := fx.Must(loadText(t.TempDir(), datasets.File{Directed: true, SourceColumn: "cited", TargetColumn: "citing"}, cites, ""))
+	for edges, fits := range map[string]bool{cites: false, "citing,cited\nb,a\n": false, "from,to\na,b\n": true} {
+		_, err := fx.Must(loadText(t.TempDir(), datasets.File{}, edges, "")).ReadWith(trained.Reading(), trained.Columns())
+		if fits {
+			fx.Must(0, err)
+		} else {
+			fx.Fails(t, err, `give File.SourceColumn "cited" and File.TargetColumn "citing"`)
+		}
+	}
 }
 
 func TestATinyWeightIsStillALink(t *testing.T) {

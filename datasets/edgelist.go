@@ -51,13 +51,12 @@ func (d *draft) readEdgeList(text string) (err error) {
 	if err := cmp.Or(e.checkPlaces(), err, e.findNodes()); err != nil { // a doubt explains the errors that it leads to
 		return err
 	}
-	names := columnNames(e.table)
 	d.noteLayout(d.Path, e.table)
-	d.note("links lead from the column %q to %q", names[e.ends[0]], names[e.ends[1]])
+	e.offerColumns()
+	d.note("links lead from the column %q to %q", d.EndNames[0], d.EndNames[1])
 	if e.dropped != nil {
 		d.note("links that name an id outside the node table are dropped: %d", len(e.dropped))
 	}
-	e.offerColumns()
 	return nil
 }
 

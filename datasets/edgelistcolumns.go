@@ -9,12 +9,13 @@ import (
 	"github.com/gnnprobe/gnnprobe/internal/table"
 )
 
-// offerColumns offers the columns besides the ends. Each key of NetworkX's
+// offerColumns names the ends' columns, and offers the others. Each key of NetworkX's
 // dictionaries counts as one.
 func (e *edgeList) offerColumns() {
 	layout, first := e.table.Layout(), e.table.First()
 	all, offered := columnNames(&layout), edgeColumns{kind: "column"}
-	hasDictionaries := e.byPlace && len(first) > 0 && isDictionary(first[0][len(all)-1])
+	e.EndNames = [2]string{all[e.ends[0]], all[e.ends[1]]}
+	hasDictionaries := layout.Header == nil && len(first) > 0 && isDictionary(first[0][len(all)-1])
 	for i, name := range all {
 		if !slices.Contains(e.ends[:], i) && (i < len(all)-1 || !hasDictionaries) {
 			offered.names = append(offered.names, name)

@@ -16,7 +16,7 @@ type auditCommand struct {
 	knownFlags
 	threatFlags
 	Weights string    `xor:"model" placeholder:"FILE" help:"The model, as in predict. Without it, one is trained."`
-	Model   string    `xor:"model" placeholder:"gcn|gat|sage" help:"The model to train. The default is gcn."`
+	Model   string    `xor:"model" placeholder:"gcn|gat|sage|gin|gatv2|appnp" help:"The model to train. The default is gcn."`
 	Budgets []float64 `placeholder:"0.01,0.02,0.05" help:"Total flips as shares of the links."`
 	Attacks []string  `enum:"${attacks}" placeholder:"NAME" help:"Some of ${attacks}. The control, dice, always runs."`
 	Out     string    `required:"" placeholder:"FILE" help:"Where the page goes."`

@@ -64,7 +64,7 @@ func (doctorCommand) Run(a *app) error {
 func examineBackends(a *app) []finding {
 	const aboutXLA = "XLA needs a build with a C compiler, and the plugin that \"gnnprobe kernel install\" fetches: see docs/backends.md"
 	chosen := device.Resolve(a.Backend)
-	_, err := device.Open(chosen)
+	err := tryBackend(chosen)
 	findings := []finding{examine("backend", device.Describe(chosen), err, broken, "choose another with --backend or "+device.Env+". "+aboutXLA)}
 
 	if err = nil; !device.SIMD {
@@ -75,8 +75,16 @@ func examineBackends(a *app) []finding {
 	if !kernel.HasNVIDIAGPU(a.ctx) {
 		return append(findings, finding{"GPU", missing, "nvidia-smi lists none", "nothing needs one; if there is one, install its driver"})
 	}
-	_, err = device.Open(device.XLACUDA)
-	return append(findings, examine("GPU", device.XLACUDA+" opens", err, missing, aboutXLA))
+	return append(findings, examine("GPU", device.XLACUDA+" works", tryBackend(device.XLACUDA), missing, aboutXLA))
+}
+
+// tryBackend computes something, since a GPU's backend can open and still lack a library.
+func tryBackend(name string) error {
+	d, err := device.Open(name)
+	if err != nil {
+		return err
+	}
+	return d.Check()
 }
 
 func examineNotebooks(ctx context.Context) []finding {

@@ -22,8 +22,10 @@ type Data struct {
 	Attributes [][]float32
 	// AttributeNames names those columns. The default is no names.
 	AttributeNames []string
-	// Spare is for readers of files: the columns that are left for ReadWith to choose from.
-	Spare Spare
+	// EndNames and Spare are for readers of files: the columns that U and V were in, and
+	// those that are left for ReadWith to choose from.
+	EndNames [2]string
+	Spare    Spare
 	// IgnoredWeights counts the links with a number other than 1 that may or may not
 	// be a weight, and so is not in Weights. ZeroWeights counts the zeros that a matrix
 	// stored, which are not in Links. The graph's Cleaning reports both.

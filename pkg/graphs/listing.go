@@ -62,7 +62,8 @@ func listingOf(d *Data) (*listing, error) {
 	}
 	l := newListing(listing{
 		ends: ends, weights: slices.Clone(d.Weights), attributes: cloneColumns(d.Attributes),
-		names: Columns{Attributes: slices.Clone(d.AttributeNames)}, spare: d.Spare,
+		names: Columns{Source: d.EndNames[0], Target: d.EndNames[1], Attributes: slices.Clone(d.AttributeNames)},
+		spare: d.Spare,
 	})
 	return l, l.checkHas(d.Reading)
 }

@@ -62,6 +62,9 @@ func (g *Graph) ReadAs(r Reading) (*Graph, error) { return g.ReadWith(r, Columns
 // is found, the weights or attributes that the graph was given stand in for them.
 func (g *Graph) ReadWith(r Reading, c Columns) (_ *Graph, err error) {
 	list := g.list
+	if err := list.checkEnds(c); err != nil {
+		return nil, err
+	}
 	if r.Weighted {
 		if list, err = list.withWeights(c.Weight, g.Reading().Weighted); err != nil {
 			return nil, err

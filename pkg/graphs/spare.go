@@ -1,11 +1,18 @@
 package graphs
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Columns names the columns of a file that the edges' data was taken from, so that
 // a model can find them again. An empty field stands for what the file itself
 // offers as such, like PyG's edge_weight and edge_attr.
 type Columns struct {
+	// Source and Target are those of a directed edge list's ends.
+	Source string `json:"source,omitempty"`
+	Target string `json:"target,omitempty"`
+
 	Weight     string   `json:"weight,omitempty"`
 	Attributes []string `json:"attributes,omitempty"`
 }
@@ -27,8 +34,11 @@ type Spare interface {
 	Checksum() string
 }
 
-// Columns returns the names of the weights and attributes that the graph's reading uses.
+// Columns returns the names of the columns that the graph's reading uses.
 func (g *Graph) Columns() (c Columns) {
+	if g.Directed() {
+		c.Source, c.Target = g.list.names.Source, g.list.names.Target
+	}
 	if g.Reading().Weighted {
 		c.Weight = g.list.names.Weight
 	}
@@ -36,6 +46,21 @@ func (g *Graph) Columns() (c Columns) {
 		c.Attributes = g.list.names.Attributes
 	}
 	return c
+}
+
+// checkEnds refuses a list that has the wanted columns, but took its ends from others or
+// the other way round.
+func (l *listing) checkEnds(wanted Columns) error {
+	source, target := l.names.Source, l.names.Target
+	has := func(name string) bool {
+		return strings.EqualFold(name, source) || strings.EqualFold(name, target) || l.spare != nil && l.spare.Has(name)
+	}
+	same := strings.EqualFold(wanted.Source, source) && strings.EqualFold(wanted.Target, target)
+	if wanted.Source == "" || same || !has(wanted.Source) || !has(wanted.Target) {
+		return nil
+	}
+	return invalid("the links lead from %q to %q: give File.SourceColumn %q and File.TargetColumn %q",
+		source, target, wanted.Source, wanted.Target)
 }
 
 // withWeights returns the listing with the named column as its weights. If they are

@@ -84,3 +84,17 @@ func hardSwish(x *graph.Node) *graph.Node   { return graph.Mul(x, hardSigmoid(x)
 func mish(x *graph.Node) *graph.Node        { return graph.Mul(x, graph.Tanh(softplus(x))) }
 func softSign(x *graph.Node) *graph.Node    { return graph.Div(x, graph.OnePlus(graph.Abs(x))) }
 func logSigmoid(x *graph.Node) *graph.Node  { return graph.Neg(softplus(graph.Neg(x))) }
+
+// glu is one half of an axis times the sigmoid of the other.
+func (t *translator) glu() value {
+	x := t.rows("input")
+	axis := t.axis(x.shape, t.int("dim", -1))
+	half := x.shape[axis] / 2
+	return t.mul(t.take(x, axis, []span{{0, half}}), t.mapped(t.take(x, axis, []span{{half, 2 * half}}), graph.Sigmoid))
+}
+
+// rrelu has the mean of its random slopes in eval mode.
+func (t *translator) rrelu() value {
+	x := t.rows("input")
+	return t.emit(Leaky{(t.float("lower", 1.0/8) + t.float("upper", 1.0/3)) / 2}, x.kind, x.shape, x)
+}

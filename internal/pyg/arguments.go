@@ -92,7 +92,7 @@ func (t *translator) asFloat(arg any) float64 {
 	if arg == "nodes" || arg == "varies" {
 		t.refuse("computes with the number of nodes or edges, which is not supported")
 	}
-	t.refuse("is not supported with anything but a plain number in place of %v", arg)
+	t.refuse("needs a plain number where it got something else, such as a tensor")
 	return 0
 }
 

@@ -87,6 +87,16 @@ func quotient(dividend, divisor string) func(*translator) value {
 	}
 }
 
+func (t *translator) pow() value { return t.power(t.rows("input"), t.float("exponent", 1)) }
+
+func (t *translator) negate() value { return t.scaled(t.rows("input"), -1) }
+
+// lerp translates input + weight (end - input).
+func (t *translator) lerp() value {
+	start := t.value("input")
+	return t.add(start, t.mul(t.add(t.value("end"), t.scaled(start, -1)), t.value("weight")))
+}
+
 func power(exponent float64) func(*translator) value {
 	return func(t *translator) value { return t.power(t.rows("input"), exponent) }
 }

@@ -9,11 +9,12 @@ import (
 // span is a range of places along an axis, without its end.
 type span struct{ from, to int }
 
+const maxSpans = 4096
+
 // take keeps the given parts of an axis.
 func (t *translator) take(x value, axis int, spans []span) value {
-	const most = 4096
-	if len(spans) > most {
-		t.refuse("picks %d separate columns, over the limit of %d", len(spans), most)
+	if len(spans) > maxSpans {
+		t.refuse("picks more separate columns than the limit of %d", maxSpans)
 	}
 	s := x.shape.with(axis, 0)
 	for _, part := range spans {
@@ -199,4 +200,13 @@ func (t *translator) unbind() value {
 		return endOf(x, t.step.Part)
 	}
 	return t.drop(x, t.axis(t.withRows(x).shape, t.int("dim", 0)), t.step.Part)
+}
+
+func (t *translator) narrow() value {
+	x := t.rows("input")
+	axis, start := t.axis(x.shape, t.int("dim", 0)), t.int("start", 0)
+	if start < 0 {
+		start += x.shape[axis]
+	}
+	return t.take(x, axis, []span{{start, start + t.int("length", 0)}})
 }

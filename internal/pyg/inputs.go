@@ -57,12 +57,17 @@ func (t *translator) widthOf(names []string) (width int) {
 
 func (t *translator) weight() value {
 	w, found := t.Weights[t.step.Name]
+	if len(t.step.Shape) == 0 && slices.Equal(w.Dims, []int{1}) { // as the file holds a scalar
+		w.Dims = nil
+	}
 	sameSize := func(n int, size any) bool { return n > 0 && size == float64(n) }
 	if !found || !slices.EqualFunc(w.Dims, t.step.Shape, sameSize) || len(w.Dims) > maxRank {
 		t.refuse("%q is missing, empty or of another shape than %v", t.step.Name, t.step.Shape)
 	}
 	return value{kind: weight, shape: w.Dims, tensor: Tensor{t.step.Name, t.step.Learned}}
 }
+
+func (t *translator) full() value { return filled(t.float("fill_value", 0))(t) }
 
 // filled translates zeros, ones and the like.
 func filled(x float64) func(*translator) value {

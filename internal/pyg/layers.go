@@ -16,7 +16,7 @@ func (t *translator) layer() value {
 	if err := json.Unmarshal(t.step.Options, &options); err != nil {
 		t.refuse("has damaged options: %v", err)
 	}
-	list := t.edgeList()
+	list := t.edgeListFor(options.AddSelfLoops)
 	l := Layer{
 		Kind: plainName(t.step.Op), Scope: t.step.Name, Loops: list.loops, LayerOptions: options.LayerOptions,
 		How: reductions[options.Aggr], Weighted: t.ownWeights(list), LambdaMax: t.float("lambda_max", 0),
@@ -26,6 +26,8 @@ func (t *translator) layer() value {
 		t.refuse("gives its attention to later steps, which is not supported")
 	case options.Flow != "source_to_target":
 		t.refuseFlow()
+	case l.Kind == "ChebConv" && l.Normalization == "" && l.LambdaMax == 0:
+		t.refuse("without a normalization takes lambda_max from the whole graph, which is not supported: pass it one")
 	case l.How == "" || l.How != "sum" && l.Kind != "SAGEConv" && l.Kind != "GraphConv":
 		t.refuse("is not supported with %s", options.Aggr)
 	}

@@ -1,6 +1,12 @@
 package pyg
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gnnprobe/gnnprobe/internal/ops"
+	"github.com/gomlx/gomlx/core/graph"
+)
 
 // endOf returns edge_index[row].
 func endOf(list value, row int) value {
@@ -13,6 +19,15 @@ func (t *translator) edgeList() value {
 		t.refuse("must get the edge_index that forward was given")
 	}
 	return list
+}
+
+// edgeListFor is edgeList for one of PyG's layers, which may replace all self-loops with its own.
+func (t *translator) edgeListFor(replacesLoops bool) value {
+	list := t.edgeList()
+	if replacesLoops && list.loops == BothLoops {
+		list.loops = NewLoops
+	}
+	return t.withOneLoop(list)
 }
 
 // targets returns the argument index, which must be edge_index[1].
@@ -61,15 +76,45 @@ func (t *translator) aggregate() value {
 	return t.join(parts, t.axis(parts[0].shape, -1))
 }
 
+// reduce writes PyG's other aggregations in terms of a sum, a mean and a maximum.
+// PyG masks a message before it aggregates, so where one is used twice, both uses are masked.
 func (t *translator) reduce(messages value, how string) value {
-	if slices.Contains([]string{"min", "amin", "MinAggregation"}, how) {
+	masked := func() value { return t.emit(Masked{}, onEdges, messages.shape, messages) }
+	switch how {
+	case "min", "amin", "MinAggregation":
 		return t.scaled(t.reduce(t.scaled(messages, -1), "max"), -1)
+	case "VarAggregation": // mean(m²) - mean(m)²
+		squares, mean := t.reduce(t.mul(messages, masked()), "mean"), t.reduce(messages, "mean")
+		return t.add(squares, t.scaled(t.power(mean, 2), -1))
+	case "StdAggregation":
+		const least = 1e-5 // PyG takes a smaller variance for 0
+		return t.mapped(t.reduce(messages, "VarAggregation"), func(variance *graph.Node) *graph.Node {
+			counts := ops.Indicator(graph.GreaterThan(variance, graph.ConstAs(variance, least)))
+			return graph.Mul(graph.Sqrt(graph.MaxScalar(variance, least)), counts)
+		})
+	case "SoftmaxAggregation":
+		if t.has("t") {
+			return t.reduce(t.mul(messages, t.softmaxOf(t.mul(masked(), t.value("t")))), "sum")
+		}
 	}
 	if reductions[how] == "" {
-		t.refuse("is supported as a sum, a mean, a maximum or a minimum, but not as %s", how)
+		t.refuse("is not supported with %s", how)
 	}
 	t.passMessages(1)
-	return t.emit(Reduce{t.targets().loops, reductions[how]}, onNodes, messages.shape, messages)
+	index := t.targets()
+	if reductions[how] == "max" {
+		index = t.withOneLoop(index)
+	}
+	return t.emit(Reduce{index.loops, reductions[how]}, onNodes, messages.shape, messages)
+}
+
+// withOneLoop is for the operations that cannot take BothLoops. Those are NewLoops
+// on a graph that has no self-loops, so the model is then limited to such graphs.
+func (t *translator) withOneLoop(edges value) value {
+	if edges.loops == BothLoops {
+		edges.loops, t.AddsLoops = NewLoops, cmp.Or(t.AddsLoops, t.source())
+	}
+	return edges
 }
 
 func (t *translator) scatter() value { return t.scattered(t.text("reduce")) }
@@ -104,14 +149,15 @@ func (t *translator) degree() value {
 	return t.emit(Degree{Loops: index.loops, Out: !index.target}, onNodes, shape{rows})
 }
 
-func (t *translator) edgeSoftmax() value {
-	scores := t.messages("src")
-	return t.emit(Softmax{t.targets().loops}, onEdges, scores.shape, scores)
+func (t *translator) edgeSoftmax() value { return t.softmaxOf(t.messages("src")) }
+
+func (t *translator) softmaxOf(scores value) value {
+	return t.emit(Softmax{t.withOneLoop(t.targets()).loops}, onEdges, scores.shape, scores)
 }
 
 // ownWeights reports whether the argument edge_weight is the graph's own weights.
 func (t *translator) ownWeights(list value) bool {
-	own := t.value("edge_weight").isWeight && list.loops != NewLoops
+	own := t.value("edge_weight").isWeight && (list.loops == OwnLoops || list.loops == NoLoops)
 	t.Weighted = t.Weighted || own
 	return own
 }
@@ -122,7 +168,7 @@ func (t *translator) refuseComputedWeights() {
 }
 
 func (t *translator) gcnNorm() value {
-	list := t.edgeList()
+	list := t.edgeListFor(t.flag("add_self_loops"))
 	op := Normalisation{list.loops, t.flag("add_self_loops"), t.ownWeights(list), t.flag("improved")}
 	switch {
 	case t.text("flow") == "target_to_source":
@@ -151,15 +197,15 @@ func (t *translator) removeLoops() value {
 func (t *translator) addLoops() value {
 	list := t.edgeList()
 	replaces := plainName(t.step.Op) == "add_remaining_self_loops"
-	if list.loops == NewLoops && !replaces {
-		t.refuse("gives each node a second self-loop, which is not supported")
-	}
-	// add_remaining_self_loops keeps the numbers of the graph's own loops.
-	if list.loops == OwnLoops && (!replaces || t.step.Part > 0 && !t.value("edge_attr").isOnes()) && t.AddsLoops == "" {
-		t.AddsLoops = t.source()
-	}
-	if t.step.Part == 0 {
+	switch {
+	case !replaces && (list.loops == NewLoops || list.loops == BothLoops):
+		t.refuse("adds self-loops a second time, which is not supported")
+	case t.step.Part == 0 && !replaces && list.loops == OwnLoops:
+		return value{kind: edgeList, loops: BothLoops}
+	case t.step.Part == 0:
 		return value{kind: edgeList, loops: NewLoops}
+	case replaces && list.loops != NoLoops && !t.value("edge_attr").isOnes():
+		t.AddsLoops = cmp.Or(t.AddsLoops, t.source()) // it would keep the numbers of the graph's own loops
 	}
 	x, fill := t.messages("edge_attr"), t.float("fill_value", 1)
 	if x.uniform && x.number == fill {

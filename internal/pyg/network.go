@@ -18,8 +18,8 @@ type Network struct {
 	// Features and Attributes count the numbers that each node and each edge must have.
 	Features, Attributes int
 	Directed, Weighted   bool
-	// AddsLoops, if not empty, is where the model adds self-loops beside any that
-	// the graph has. It is then right only on a graph that has none.
+	// AddsLoops, if not empty, names a step that meets both added self-loops and any
+	// that the graph has. The network is then right only on a graph that has none.
 	AddsLoops string
 
 	// Weights holds the file's tensors, and some of them again as a step needs them.
@@ -130,6 +130,8 @@ type Tensor struct {
 type (
 	// Gather gives each edge the row of its source, or of its target.
 	Gather struct{ Target bool }
+	// Masked applies any explainer's mask, as Reduce does too.
+	Masked struct{}
 	// Softmax normalises over the edges into each node.
 	Softmax struct{ Loops Loops }
 	// Reduce gives each node the sum, the mean or the maximum over the edges into it.
@@ -179,7 +181,8 @@ type Loops int
 const (
 	OwnLoops Loops = iota // those that the graph has
 	NoLoops
-	NewLoops // one for each node, in place of the graph's
+	NewLoops  // one for each node, in place of the graph's
+	BothLoops // one for each node, beside the graph's; only a Degree, or a Reduce that sums, has these
 )
 
 // Reduction is "sum", "mean" or "max".

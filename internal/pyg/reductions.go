@@ -71,3 +71,23 @@ func (t *translator) normalize() value {
 	axis, length := x.shape.held(t.axis(x.shape, t.int("dim", 1))), t.length(t.float("eps", 1e-12))
 	return t.mapped(x, func(x *graph.Node) *graph.Node { return graph.Div(x, graph.ExpandAxes(length(x, axis), axis)) })
 }
+
+// spread translates var, or with a root std.
+func spread(root bool) func(*translator) value {
+	return func(t *translator) value {
+		correction := t.float("correction", t.float("unbiased", 1))
+		variance := reducing(func(x *graph.Node, axes ...int) *graph.Node {
+			squares := graph.ReduceSum(graph.Square(graph.Sub(x, graph.ReduceAndKeep(x, graph.ReduceMean, axes...))), axes...)
+			return graph.DivScalar(squares, float64(x.Shape().Size()/squares.Shape().Size())-correction)
+		})(t)
+		if root {
+			return t.power(variance, 0.5)
+		}
+		return variance
+	}
+}
+
+func reduceLogSumExp(x *graph.Node, axes ...int) *graph.Node {
+	largest := graph.StopGradient(graph.ReduceAndKeep(x, graph.ReduceMax, axes...))
+	return graph.Add(graph.Log(graph.ReduceSum(graph.Exp(graph.Sub(x, largest)), axes...)), graph.Squeeze(largest, axes...))
+}

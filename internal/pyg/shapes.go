@@ -108,3 +108,18 @@ func (t *translator) join(parts []value, axis int) value {
 	}
 	return t.function(s, parts, func(in []*graph.Node) *graph.Node { return graph.Concatenate(in, s.held(axis)) })
 }
+
+// repeat reads how often each axis is repeated off the result's shape.
+func (t *translator) repeat() value {
+	x, s := t.rows("input"), t.recordedShape()
+	if len(s) < len(x.shape) || x.shape.padded(len(s)).rowAxis() != s.rowAxis() {
+		t.refuseMixing()
+	}
+	x.shape = x.shape.padded(len(s))
+	for axis, n := range s {
+		if copies := n / x.shape[axis]; copies > 1 {
+			x = t.take(x, axis, slices.Repeat([]span{{0, x.shape[axis]}}, min(copies, maxSpans+1)))
+		}
+	}
+	return x
+}

@@ -73,7 +73,7 @@ func Decode(data []byte, description any) (tensors map[string]Tensor, described 
 	}
 	file, err := safetensors.Deserialize(data)
 	if err != nil {
-		return nil, false, fmt.Errorf("reading safetensors: %w", err)
+		return nil, false, fmt.Errorf("the file is cut short, damaged, or neither safetensors nor from torch.save: %w", err)
 	}
 	tensors = map[string]Tensor{}
 	for _, named := range file.Tensors() {

@@ -71,8 +71,8 @@ func (a *recorded) saved(m *Model) (weights map[string]Tensor, retrained bool) {
 // checkGraph refuses a graph on which the model would not be PyG's.
 func (a *recorded) checkGraph(g *graphs.Graph) error {
 	if a.AddsLoops != "" && g.NumSelfLoops() > 0 {
-		return fmt.Errorf("gnn: %s adds self-loops beside the %d that the graph has, which is not supported: "+
-			"call remove_self_loops first, on the graph or in the model", a.AddsLoops, g.NumSelfLoops())
+		return fmt.Errorf("gnn: %s gets added self-loops beside the %d that the graph has, which is not supported: "+
+			"call remove_self_loops before adding them, on the graph or in the model", a.AddsLoops, g.NumSelfLoops())
 	}
 	return nil
 }

@@ -79,6 +79,8 @@ func (r replayer) run(s pyg.Step, in []stepValue) (v stepValue) {
 		v.edges = r.normalisation(op)
 	case pyg.Gather:
 		v = r.gather(op, in[0].nodes)
+	case pyg.Masked:
+		v.edges = r.masked(in[0].edges)
 	case pyg.Softmax:
 		v.edges = r.with(op.Loops).Softmax(in[0].edges)
 	case pyg.Reduce:
@@ -88,7 +90,11 @@ func (r replayer) run(s pyg.Step, in []stepValue) (v stepValue) {
 	case pyg.Scale:
 		v = r.scale(s, op, in[0])
 	case pyg.Mul:
-		v = multiply(s, in[0], in[1])
+		if s.OnEdges {
+			v = multiplyEdges(in[0], in[1].edges)
+		} else {
+			v.nodes = in[0].nodes.Mul(in[1].nodes)
+		}
 	default:
 		var nodes []Nodes
 		var edges []Edges
@@ -204,17 +210,4 @@ func (r replayer) scale(s pyg.Step, op pyg.Scale, x stepValue) stepValue {
 	}
 	x.edges = x.edges.Map(func(e *graph.Node) *graph.Node { return graph.Mul(e, factor) })
 	return x
-}
-
-func multiply(s pyg.Step, wide, narrow stepValue) stepValue {
-	if !s.OnEdges {
-		return stepValue{nodes: wide.nodes.Mul(narrow.nodes)}
-	}
-	product := stepValue{edges: wide.edges.Mul(narrow.edges)}
-	heads := narrow.edges.Width()
-	otherHeads := func(c Edges) bool { return c.Width() != 1 && c.Width() != heads }
-	if wide.sent != nil && (heads == 1 || heads < s.Width && !slices.ContainsFunc(wide.coefficients, otherHeads)) {
-		product.sent, product.coefficients = wide.sent, append(slices.Clone(wide.coefficients), narrow.edges)
-	}
-	return product
 }

@@ -3,7 +3,11 @@ package gnn
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/gomlx/gomlx/core/graph"
+
+	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/internal/pyg"
 )
 
@@ -21,6 +25,9 @@ func (r replayer) with(loops pyg.Loops) Layout {
 
 func (r replayer) degree(op pyg.Degree) Nodes {
 	switch g := r.with(op.Loops); {
+	case op.Loops == pyg.BothLoops:
+		op.Loops = pyg.OwnLoops
+		return r.degree(op).Map(graph.OnePlus)
 	case op.Out && op.Weighted:
 		return g.WeightedOutDegree()
 	case op.Out:
@@ -50,10 +57,44 @@ func (r replayer) gather(op pyg.Gather, x Nodes) stepValue {
 }
 
 func (r replayer) reduce(op pyg.Reduce, messages stepValue) Nodes {
-	if messages.sent != nil {
+	switch {
+	case op.Loops == pyg.BothLoops:
+		return r.reduceWithBothLoops(op.How, messages)
+	case messages.sent != nil:
 		return aggregate(r.with(op.Loops), *messages.sent, Reduction(op.How), messages.coefficients...)
 	}
 	return r.with(op.Loops).Reduce(messages.edges, Reduction(op.How))
+}
+
+// reduceWithBothLoops adds the message on each added self-loop to the sum over the graph's own edges.
+func (r replayer) reduceWithBothLoops(how pyg.Reduction, messages stepValue) Nodes {
+	if !r.g.pass.Edges.SelfLoops {
+		return r.reduce(pyg.Reduce{Loops: pyg.NewLoops, How: how}, messages)
+	}
+	onLoops := multiplyEdges(messages, r.g.AddedLoops())
+	sum := r.reduce(pyg.Reduce{Loops: pyg.OwnLoops, How: "sum"}, messages).
+		Add(r.reduce(pyg.Reduce{Loops: pyg.NewLoops, How: "sum"}, onLoops))
+	if Reduction(how) == Mean {
+		return sum.Mul(r.degree(pyg.Degree{Loops: pyg.BothLoops}).Map(graph.Reciprocal))
+	}
+	return sum
+}
+
+func (r replayer) masked(messages Edges) Edges {
+	return edgesOf(r.g.pass, messages.level, messages.width, func(level int) *engine.Lazy {
+		return r.g.pass.ListHop(level, messages.width).Masked(messages.at(level))
+	})
+}
+
+// multiplyEdges keeps track of what is sent, where Layout.Sum can take the factor as a coefficient.
+func multiplyEdges(messages stepValue, factor Edges) stepValue {
+	product, heads := stepValue{edges: messages.edges.Mul(factor)}, factor.Width()
+	otherHeads := func(c Edges) bool { return c.Width() != 1 && c.Width() != heads }
+	fits := heads == 1 || heads < messages.edges.Width() && !slices.ContainsFunc(messages.coefficients, otherHeads)
+	if messages.sent != nil && fits {
+		product.sent, product.coefficients = messages.sent, append(slices.Clone(messages.coefficients), factor)
+	}
+	return product
 }
 
 // layer runs one of PyG's layers.

@@ -29,6 +29,8 @@ def private_model(model: nn.Module) -> nn.Module:
         raise ExportError(f"the model must be a torch.nn.Module written in Python, not a {type(model).__name__}")
     with _Detaching():
         model = copy.deepcopy(getattr(model, "_orig_mod", model))  # what torch.compile wraps
+    if isinstance(model, nn.DataParallel):
+        model = model.module
     for module in model.modules():
         for name in vars(module):
             if name.startswith("_cached_"):
@@ -72,7 +74,7 @@ def arguments(model: nn.Module, graph: Data) -> dict[str, str | None]:
         return {required[0]: None}
     found: dict[str, str | None] = {}
     for place, parameter in enumerate(parameters):
-        if parameter.name in graph:
+        if parameter.name in graph or parameter.name in required and _is_none(parameter.name, graph):
             found[parameter.name] = parameter.name
         elif parameter.name in required:
             # PyG's explainers pass the features first and the edges second, whatever forward calls them.
@@ -85,9 +87,15 @@ def arguments(model: nn.Module, graph: Data) -> dict[str, str | None]:
     return found
 
 
+def _is_none(name: str, graph: Data) -> bool:
+    """Reports whether the graph lacks one of Data's usual attributes, and has nothing that could be meant by it."""
+    usual = {"x": "pos", "batch": "batch", "edge_weight": "edge_attr", "edge_attr": "edge_weight"}
+    return name in usual and usual[name] not in graph
+
+
 def call(model: nn.Module, graph: Data, output: int | str | None) -> Tensor:
     """Returns the model's prediction."""
-    given = {key: graph if name is None else graph[name] for key, name in arguments(model, graph).items()}
+    given = {key: graph if name is None else graph.get(name) for key, name in arguments(model, graph).items()}
     result = model(**given)
     if output is not None:
         if isinstance(result, Tensor):

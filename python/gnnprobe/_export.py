@@ -65,7 +65,7 @@ def _floats(tensor: Tensor) -> np.ndarray:
 
 def _write_model(path: Path, recording: Recording) -> int:
     """Returns the checksum of the recording, which covers those of the weights."""
-    weights = {name: _floats(weight) for name, weight in recording.weights.items()}
+    weights = {name: np.atleast_1d(_floats(weight)) for name, weight in recording.weights.items()}
     description = recording.description | {"checksums": {name: zlib.crc32(w.tobytes()) for name, w in weights.items()}}
     checksum = zlib.crc32(_compact(description).encode())
     metadata = _compact({"format": 2, "recording": description, "checksum": checksum})

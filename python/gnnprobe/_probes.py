@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch_geometric.explain.algorithm.utils import clear_masks, set_masks
+from torch_geometric.nn import MessagePassing
 
 from ._recorder import Step
 
@@ -15,11 +16,13 @@ _ENTRIES_IN_A_ROW = 12
 
 
 def random_edges(nodes: int, self_loops: bool) -> Tensor:
-    """Returns directed edges with repeats. The last node is isolated."""
-    edges = torch.randint(max(nodes - 1, 1), (2, 3 * nodes))
+    """Returns directed edges with repeats. Node 0 is isolated."""
+    last = nodes - 1
+    # The last node has edges, since PyG's functions may count the nodes by the largest in edge_index.
+    edges = torch.cat([torch.randint(1, nodes, (2, 3 * nodes)), torch.tensor([[1, last], [last, 1]])], dim=1)
     edges = edges[:, edges[0] != edges[1]]
     # PyG misaligns a mask if there are as many self-loops as nodes, so there are fewer.
-    loops = torch.tensor([0, 1, 1][: nodes - 1 if self_loops else 0], dtype=torch.long).expand(2, -1)
+    loops = torch.tensor([1, last, last][: nodes - 2 if self_loops else 0], dtype=torch.long).expand(2, -1)
     edges = torch.cat([edges, edges[:, :2], loops], dim=1)
     return edges[:, torch.randperm(edges.size(1))]
 
@@ -46,15 +49,23 @@ def random_graph(real: dict[str, Any], rows: dict[str, str], nodes: int, self_lo
 @contextmanager
 def masking(model: nn.Module, mask: Tensor, edge_index: Tensor) -> Iterator[None]:
     set_masks(model, mask, edge_index, apply_sigmoid=False)
+    for module in model.modules():
+        # A subclass of one of PyG's layers can inherit a generated propagate, which knows no mask.
+        if isinstance(module, MessagePassing) and module.propagate.__module__.endswith("_propagate"):
+            module.propagate = MessagePassing.propagate.__get__(module)
     try:
         yield
     finally:
         clear_masks(model)
 
 
-def sends(step: Step) -> bool:
-    """Reports whether a mask acts in a step. These steps are the same with a mask and without."""
+def takes_mask(step: Step) -> bool:
     return step.op == "aggregate" or step.layer is not None
+
+
+def sends(step: Step) -> bool:
+    """Reports whether a step reduces over edges. A pass has the same such steps with a mask and without."""
+    return takes_mask(step) or step.op.rstrip("_") in ("utils.scatter", "scatter_add", "index_add")
 
 
 def sketch(value: Tensor | None, shape: list[Any]) -> list[float] | None:

@@ -139,8 +139,8 @@ class Recorder(TorchFunctionMode):
         step = self._begin(op, args, kwargs, sys._getframe())
         if op in _READS and step.from_inputs:
             raise ExportError(
-                f"{step.place}: {op.strip('_')} takes a tensor's values into Python, "
-                "where they cannot be followed: compute with tensors"
+                f"{step.place}: {step.place.helper or op.strip('_')} takes a tensor's values into Python, "
+                "where they cannot be followed: compute with tensors, or do it before the export"
             )
         result = func(*args, **kwargs)
         if op == "dropout" and not kwargs.get("inplace"):
@@ -160,9 +160,12 @@ class Recorder(TorchFunctionMode):
     def _enter_leaf(self, frame: FrameType, op: str) -> None:
         given = dict(frame.f_locals)
         owner = given.pop("self", None)
+        if type(owner) is pyg.DegreeScalerAggregation:
+            return  # it unrolls into plainer ones
         if op == "aggregate":
             parts = owner.aggrs if type(owner) is pyg.MultiAggregation and owner.mode == "cat" else [owner]
             given = {"x": given["x"], "index": given["index"], "reduce": [type(part).__name__ for part in parts]}
+            given["t"] = getattr(owner, "t", None)  # a softmax's inverse temperature
         elif owner is not None and (type(owner) not in LAYERS or type(owner.aggr_module) not in _PLAIN):
             return  # a subclass may send other messages, so it unrolls
         step = self._begin(op, (), given, frame)

@@ -14,7 +14,7 @@ from ._calling import call, graph_of
 from ._errors import ExportError
 from ._inputs import Columns, row_kinds
 from ._merging import NODE_IDS, Merged
-from ._probes import masking, numbers, random_graph, sends, sketch
+from ._probes import masking, numbers, random_graph, sends, sketch, takes_mask
 from ._recorder import Recorder, Step
 
 VERSION = 1
@@ -149,7 +149,7 @@ class _Probe:
         nodes = self.graph["num_nodes"]
         x = arrays.pop("x", torch.eye(nodes))
         runs = [self._run(merged, self.steps[-1], list(zip(self.steps, self.steps, strict=True)))]
-        if self.masked is not None and any(map(sends, self.steps)):
+        if self.masked is not None and any(map(takes_mask, self.steps)):
             pairs = list(zip(filter(sends, self.steps), filter(sends, self.masked), strict=True))
             runs.append(self._run(merged, self.masked[-1], pairs) | {"mask": numbers(self.mask)})
         return {

@@ -58,10 +58,8 @@ def build(name):
     for _ in range(10):
         optimiser.zero_grad()
         output = run(model, data)
-        loss = (
-            F.binary_cross_entropy(output, data.y) if output.dim() == 1 else F.cross_entropy(output, data.y.flatten())
-        )
-        loss.backward()
+        loss = F.binary_cross_entropy if output.dim() == 1 else F.cross_entropy
+        loss(output, data.y.flatten()).backward()
         optimiser.step()
     return model.eval(), data
 
@@ -160,6 +158,19 @@ MODELS |= {
     "tag": lambda: (with_weights(G.TAGConv(FEATURES, WIDTH, K=2), G.TAGConv(WIDTH, CLASSES, K=1)), weighted()),
     "ssgc": lambda: (G.SSGConv(FEATURES, CLASSES, alpha=0.1, K=3), graph()),
     "sage_several": lambda: (pair(G.SAGEConv, aggr=["mean", "min"]), graph()),
+    "arma": lambda: (pair(G.ARMAConv, F.elu, num_stacks=2, num_layers=2), graph()),
+    "gated": lambda: (two(G.GatedGraphConv(WIDTH, 2), G.GCNConv(WIDTH, CLASSES)), graph()),
+    "nn_conv": lambda: (
+        with_attributes(G.NNConv(FEATURES, WIDTH, nn.Linear(3, FEATURES * WIDTH)), G.GENConv(WIDTH, WIDTH, edge_dim=3)),
+        attributed(),
+    ),
+    "pna": lambda: (
+        two(
+            G.PNAConv(FEATURES, WIDTH, ["mean", "std"], ["identity", "attenuation"], torch.arange(5), towers=2),
+            G.GCNConv(WIDTH, CLASSES),
+        ),
+        graph(),
+    ),
     "res_gated": lambda: (pair(G.ResGatedGraphConv), graph()),
     "le": lambda: (with_weights(G.LEConv(FEATURES, WIDTH), G.LEConv(WIDTH, CLASSES)), weighted()),
     "film": lambda: (pair(G.FiLMConv), graph()),
@@ -230,7 +241,7 @@ def deep_gcn():
         return self.head(x)
 
     def layer():
-        conv = G.GENConv(WIDTH, WIDTH, aggr="mean", norm="layer")
+        conv = G.GENConv(WIDTH, WIDTH, learn_t=True, norm="layer")
         return G.DeepGCNLayer(conv, nn.LayerNorm(WIDTH), nn.ReLU(inplace=True), block="res+", dropout=0.1)
 
     parts = dict(nodes=nn.Linear(FEATURES, WIDTH), edges=nn.Linear(3, WIDTH), head=nn.Linear(WIDTH, CLASSES))
@@ -322,6 +333,17 @@ def activations():
 
 
 @works
+def within_rows():
+    def function(self, h):
+        parts = [(h - h.mean(-1, keepdim=True)) / h.std(-1, keepdim=True), h - h.logsumexp(1, keepdim=True)]
+        parts += [self.norm(h), F.glu(h).repeat(1, 2), torch.lerp(h, h.sign(), 0.3), F.rrelu(h)]
+        mixed = torch.bmm(h.narrow(1, 2, 3).softmax(1)[:, None], h.view(-1, 4, 3).transpose(1, 2)).squeeze(1)
+        return torch.cat([*parts, mixed, h[..., ::2], F.one_hot((h[:, 0] > 0).long(), 2)], dim=1)
+
+    return between(function, 7 * WIDTH, norm=nn.RMSNorm(WIDTH)), graph()
+
+
+@works
 def one_logit():
     def forward(self, x, edge_index):
         return torch.sigmoid(self.head(self.conv(x, edge_index).relu())).squeeze(-1)
@@ -410,8 +432,8 @@ class GCNConv(G.MessagePassing):
 
 
 class Normalised(G.MessagePassing):
-    def __init__(self, inputs, width, loops=True):
-        super().__init__(aggr="add")
+    def __init__(self, inputs, width, loops=True, aggr="add"):
+        super().__init__(aggr=aggr)
         self.lin, self.loops = nn.Linear(inputs, width), loops
 
     def forward(self, x, edge_index):
@@ -423,6 +445,11 @@ class Normalised(G.MessagePassing):
 
     def message(self, x_j, norm):
         return norm.view(-1, 1) * x_j
+
+
+class Squashing(G.GCNConv):
+    def message(self, x_j, edge_weight):
+        return edge_weight.view(-1, 1) * x_j.tanh()
 
 
 class Attending(G.MessagePassing):
@@ -457,6 +484,8 @@ def plain_torch():
 MODELS |= {
     "own_gcn": lambda: (with_attributes(GCNConv(FEATURES, WIDTH), GCNConv(WIDTH, WIDTH)), attributed()),
     "own_with_loops": lambda: (pair(Normalised), graph(undirected=True)),
+    "own_with_both_loops": lambda: (two(Normalised(FEATURES, WIDTH), Normalised(WIDTH, CLASSES, aggr="mean")), graph()),
+    "own_subclass": lambda: (two(G.GCNConv(FEATURES, WIDTH), Squashing(WIDTH, CLASSES)), graph()),
     "own_without_loops": lambda: (pair(Normalised, loops=False), graph()),
     "own_attention": lambda: (pair(Attending), graph()),
 }
@@ -467,6 +496,11 @@ MODELS |= {
 @refused("models.py:", "item takes a tensor's values into Python")
 def reads_a_value():
     return between(lambda _, h: h / h.max().item()), graph()
+
+
+@refused("models.py:", "to_undirected takes", "before the export")
+def edits_the_graph():
+    return net(lambda self, x, edge_index: self.gnn(x, utils.to_undirected(edge_index)), gnn=pair(G.GCNConv)), graph()
 
 
 @refused("models.py:", "bool takes")
@@ -548,7 +582,10 @@ def normalises_computed_weights():
 
 @refused("models.py:", "self-loops")
 def adds_loops_to_loops():
-    return pair(Normalised), graph()
+    def forward(self, x, edge_index):
+        return self.conv(x, utils.add_self_loops(edge_index)[0])
+
+    return net(forward, conv=G.SAGEConv(FEATURES, CLASSES)), graph()
 
 
 @refused("models.py:")

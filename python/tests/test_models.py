@@ -29,7 +29,11 @@ def test_output_and_attack_are_pygs(name, tmp_path):
     torch.testing.assert_close(predict(tmp_path, "--flips", out), expected.float(), rtol=0, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"mlp", "plain_torch"}))  # PyG has nothing to mask in those
+# PyG's explainer finds nothing to mask in the first two, and fails to mask the others.
+UNMASKED = {"mlp", "plain_torch", "own_with_both_loops", "own_subclass"}
+
+
+@pytest.mark.parametrize("name", sorted(MODELS.keys() - UNMASKED))
 def test_masks_are_pygs(name):
     model, data = build(name)
     ours = gnnprobe.explain(model, data, 5, epochs=20, init_std=0)

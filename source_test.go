@@ -2,6 +2,7 @@ package gnnprobe_test
 
 import (
 	"io/fs"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -9,13 +10,16 @@ import (
 	fx "github.com/gnnprobe/gnnprobe/internal/fixtures"
 )
 
+func embedded(pattern string) []string { return fx.Must(fs.Glob(gnnprobe.Source, pattern)) }
+
 func TestHashFollowsAPackageAndItsImports(t *testing.T) {
 	for file, changes := range map[string]bool{
 		"pkg/gnn/layers.go": true, "pkg/graphs/graph.go": true, "internal/ops/adam.go": true, "pkg/gnn/new.go": true,
-		"pkg/attack/rewire.go": false, "kernelext/figure/lines.go": false, "pkg/gnn/model_test.go": false,
+		"internal/layout/flat/flat.go": true,
+		"pkg/attack/rewire.go":         false, "kernelext/figure/lines.go": false, "pkg/gnn/model_test.go": false,
 	} {
 		source := fstest.MapFS{}
-		for _, name := range fx.Must(fs.Glob(gnnprobe.Source, "*/*/*.go")) {
+		for _, name := range slices.Concat(embedded("*/*/*.go"), embedded("*/*/*/*.go")) {
 			source[name] = &fstest.MapFile{Data: fx.Must(gnnprobe.Source.ReadFile(name))}
 		}
 		before := fx.Must(gnnprobe.Hash(source, "pkg/gnn"))

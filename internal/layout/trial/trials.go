@@ -74,8 +74,14 @@ type Output struct{ Node, Row int32 }
 // Try lists, for the next Run, the graph with the pairs toggled. It appends to
 // outputs the targets whose logits that can change.
 func (t *Trials) Try(pairs []graphs.Link, outputs []Output) []Output {
+	return t.TryWithin(t.bound.Hops, pairs, outputs)
+}
+
+// TryWithin is Try, but an estimate: nodes more than radius edges downstream of the
+// pairs keep their values. In a deep network, that spares an edit the whole graph.
+func (t *Trials) TryWithin(radius int, pairs []graphs.Link, outputs []Output) []Output {
 	t.links.Toggle(pairs)
-	for _, v := range t.spread(pairs) {
+	for _, v := range t.spread(pairs, radius) {
 		if t.isTarget[v] {
 			outputs = append(outputs, Output{int32(v), t.row(len(t.levels)-1, v)})
 		}
@@ -97,7 +103,7 @@ func (t *Trials) Ask(nodes []int) (outputs []Output) {
 // can change. Nothing may be listed for a Run.
 func (t *Trials) Keep(pairs []graphs.Link) []int {
 	t.links.Toggle(pairs)
-	return slices.DeleteFunc(slices.Clone(t.spread(pairs)), func(v int) bool { return !t.isTarget[v] })
+	return slices.DeleteFunc(slices.Clone(t.spread(pairs, t.bound.Hops)), func(v int) bool { return !t.isTarget[v] })
 }
 
 // Neighbours returns v's neighbours after the edits kept so far.
@@ -113,8 +119,8 @@ func (t *Trials) Edges() (n int) {
 }
 
 // spread marks the nodes whose values the toggled pairs can change, each with
-// the first level at which they can.
-func (t *Trials) spread(pairs []graphs.Link) []int {
+// the first level at which they can. It follows radius edges at most.
+func (t *Trials) spread(pairs []graphs.Link, radius int) []int {
 	t.editStamp++
 	t.reached = t.reached[:0]
 	level := 0
@@ -132,7 +138,7 @@ func (t *Trials) spread(pairs []graphs.Link) []int {
 	if !t.bound.SendsCounts { // then the first hop changes the ends alone
 		level = 1
 	}
-	for done := 0; level < len(t.levels)-1; {
+	for done := 0; level < len(t.levels)-1 && radius > 0; radius-- {
 		frontier := t.reached[done:]
 		done, level = len(t.reached), level+1
 		for _, u := range frontier {

@@ -163,8 +163,7 @@ func (b *Bound) FrozenInput(p *Pass, nodes []int) Input {
 			return p.Trace.Floats(rows, len(nodes), width)
 		})
 	}}
-	const entryCost = 8 // in numbers of a dense row
-	if entryCost*b.Features.Stored() < b.Features.Rows()*b.Features.Width() {
+	if b.hasSparseFeatures() {
 		x.Stored = func() (Entries, *Lazy) {
 			e := ListEntries(b.Features.Select(nodes))
 			return e, p.entryValues(e)
@@ -172,6 +171,14 @@ func (b *Bound) FrozenInput(p *Pass, nodes []int) Input {
 	}
 	return x
 }
+
+func (b *Bound) hasSparseFeatures() bool {
+	const entryCost = 8 // in numbers of a dense row
+	return entryCost*b.Features.Stored() < b.Features.Rows()*b.Features.Width()
+}
+
+// TakesSparseMax reports whether the network gains from an EntryHop.
+func (b *Bound) TakesSparseMax() bool { return b.MaxOfInput && b.hasSparseFeatures() }
 
 // GatheredInput is FrozenInput for nodes that are known only when the program runs.
 func (b *Bound) GatheredInput(p *Pass, nodes *ops.Index) Input {

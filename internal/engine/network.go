@@ -43,6 +43,8 @@ type Traits struct {
 	Additive bool
 	// LinearFirstHop says that the first hop only sums its masked messages.
 	LinearFirstHop bool
+	// MaxOfInput says that it takes a maximum of the input features themselves.
+	MaxOfInput bool
 	// EdgeRows says that the network needs a ListHop.
 	EdgeRows bool
 	// ReadsWeights and ReadsAttributes say that the output depends on those of the edges.

@@ -94,7 +94,10 @@ func (h *probeHop) Masked(messages *Lazy) *Lazy {
 	})
 }
 
-func (h *probeHop) ByEntry(Entries, int, Loops) (EntryHop, bool) { return EntryHop{}, false }
+func (h *probeHop) ByEntry(Entries, int, Loops) (EntryHop, bool) {
+	h.pass.traits.MaxOfInput = true
+	return EntryHop{}, false
+}
 
 func (h *probeHop) Sum(rows *Lazy, factors []*Lazy, loops Loops) *Lazy {
 	messages := rows.Then(h.Source)

@@ -38,7 +38,8 @@ type Wiring struct {
 	ID             []int32 // its id in Graph; nil if edges there carry nothing
 }
 
-func newWiring(g *graphs.Graph, targetRows, edges int) *Wiring {
+// NewWiring returns a wiring without edges, which has room for that many.
+func NewWiring(g *graphs.Graph, targetRows, edges int) *Wiring {
 	list := func() []int32 { return make([]int32, 0, edges) }
 	w := &Wiring{Graph: g, Self: make([]int32, targetRows), Source: list(), Target: list(), Rank: list()}
 	if engine.KindOf(g).Columns() > 0 {
@@ -91,7 +92,7 @@ func Expand(g *graphs.Graph, targets Level) (sources Level, w *Wiring) {
 	for _, v := range targets.Nodes {
 		edges += g.Degree(v)
 	}
-	w = newWiring(g, len(targets.Nodes), edges)
+	w = NewWiring(g, len(targets.Nodes), edges)
 	rows := newRowTable(g)
 	for i := range targets.Ends {
 		rows.first = len(rows.nodes)
@@ -116,7 +117,7 @@ func Expand(g *graphs.Graph, targets Level) (sources Level, w *Wiring) {
 // Whole returns the wiring of some edges between g's nodes, which g need not have.
 // A row is then a node, and an edge's rank is its place in edges.
 func Whole(g *graphs.Graph, edges []graphs.Edge) *Wiring {
-	w := newWiring(g, g.NumNodes(), g.NumNodes()+len(edges))
+	w := NewWiring(g, g.NumNodes(), g.NumNodes()+len(edges))
 	for v := range w.Self {
 		w.Self[v] = int32(v)
 		w.AddLoop(v)

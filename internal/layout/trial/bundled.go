@@ -43,8 +43,8 @@ func (b *bundles) close(row int32) {
 	}
 }
 
-// flush empties the lists into the arguments of a hop with room for n bundles.
-func (b *bundles) flush(g *graphs.Graph, n int) []*tensors.Tensor {
+// arguments returns the lists as a hop with room for n bundles takes them.
+func (b *bundles) arguments(g *graphs.Graph, n int) []*tensors.Tensor {
 	arguments := []*tensors.Tensor{
 		ops.Column(b.byPlace(b.sources, n), n*bundleSize, 0),
 		ops.Column(b.targets, n, 0),
@@ -55,8 +55,32 @@ func (b *bundles) flush(g *graphs.Graph, n int) []*tensors.Tensor {
 		ids := b.byPlace(ops.Pad(b.ids, n*bundleSize, flat.NoEdge), n)
 		arguments = append(arguments, flat.DataArgument(g, ids, n*bundleSize))
 	}
-	b.sources, b.ids, b.targets, b.left, b.isFirst = b.sources[:0], b.ids[:0], b.targets[:0], b.left[:0], b.isFirst[:0]
 	return arguments
+}
+
+// wiring returns the same edges for a flat hop. Self is as in flat.Wiring.
+func (b *bundles) wiring(g *graphs.Graph, self []int32) *flat.Wiring {
+	w := flat.NewWiring(g, len(self), len(b.sources))
+	copy(w.Self, self)
+	for i, target := range b.targets {
+		first := i * bundleSize
+		for e := first; e < first+min(int(b.left[i]), bundleSize); e++ {
+			switch {
+			case e == first && b.isFirst[i] == 1:
+				w.AddLoop(int(target))
+			case w.ID == nil:
+				w.Add(int(b.sources[e]), int(target), 0, flat.NoEdge)
+			default:
+				w.Add(int(b.sources[e]), int(target), 0, int(b.ids[e]))
+			}
+		}
+	}
+	w.Sort()
+	return w
+}
+
+func (b *bundles) forget() {
+	b.sources, b.ids, b.targets, b.left, b.isFirst = b.sources[:0], b.ids[:0], b.targets[:0], b.left[:0], b.isFirst[:0]
 }
 
 // byPlace transposes [n, bundleSize] to [bundleSize, n], since a leading axis is
@@ -70,7 +94,7 @@ func (b *bundles) byPlace(ofEdges []int32, n int) []int32 {
 }
 
 // newBundledHop returns a flat hop of n bundles whose wiring each run of the program
-// gives. Its arguments are each target row's source row, and then what flush returns.
+// gives. Its arguments are each target row's source row, and then bundles.arguments.
 func newBundledHop(p *engine.Pass, sourceRows, targetRows, n int) *flat.Hop {
 	t := p.Trace
 	h := &flat.Hop{Pass: p, Selves: ops.ArgumentIndex(t, targetRows, sourceRows)}

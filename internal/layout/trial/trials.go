@@ -4,12 +4,8 @@ package trial
 import (
 	"slices"
 
-	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-
 	"github.com/gnnprobe/gnnprobe/internal/engine"
 	"github.com/gnnprobe/gnnprobe/internal/layout/flat"
-	"github.com/gnnprobe/gnnprobe/internal/ops"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
@@ -186,71 +182,4 @@ func (t *Trials) addRow(level, v int) int32 {
 	}
 	l.edges.close(row)
 	return row
-}
-
-// Run returns the logits [rows, classes] of all that was listed since the last Run.
-func (t *Trials) Run() (_ []float32, err error) {
-	if t.grow() {
-		t.Close()
-		if t.program, err = t.device.Compile(t.trace); err != nil {
-			return nil, err
-		}
-	}
-	var arguments []*tensors.Tensor
-	for i := range t.levels {
-		l := &t.levels[i]
-		arguments, l.self = append(arguments, ops.Column(l.self, l.rowRoom, 0)), l.self[:0]
-		for c, counts := range l.counts {
-			arguments, l.counts[c] = append(arguments, ops.Column(counts, l.rowRoom, 1)), counts[:0]
-		}
-		if i > 0 {
-			arguments = append(arguments, l.edges.flush(t.bound.Graph, l.bundleRoom)...)
-		}
-	}
-	defer device.Free(arguments...)
-	t.runStamp++
-	out, err := t.program.Advance(nil, arguments...)
-	if err != nil {
-		return nil, err
-	}
-	return out[0], nil
-}
-
-// grow reports whether the program lacks room. Room only grows, so few programs
-// are compiled.
-func (t *Trials) grow() (grown bool) {
-	const step = 64
-	fit := func(room *int, n int) {
-		if n >= *room {
-			*room, grown = ops.Padded(t.device, (n+n/16)/step*step+step), true
-		}
-	}
-	for i := range t.levels {
-		l := &t.levels[i]
-		fit(&l.rowRoom, len(l.self))
-		fit(&l.bundleRoom, len(l.edges.targets))
-	}
-	return grown
-}
-
-// trace takes the arguments that Run gives.
-func (t *Trials) trace(trace *device.Trace) []*graph.Node {
-	b, p, below := t.bound, t.bound.NewPass(trace), t.levels[0].rowRoom
-	nodes, counts := ops.ArgumentIndex(trace, below, b.Graph.NumNodes()), map[engine.Count]*graph.Node{}
-	for _, c := range b.Counts {
-		counts[c] = trace.Argument(device.Shape(below, 1))
-	}
-	p.Tally = func(c engine.Count) *graph.Node { return counts[c] }
-	for _, l := range t.levels[1:] {
-		p.Hops, below = append(p.Hops, newBundledHop(p, below, l.rowRoom, l.bundleRoom)), l.rowRoom
-	}
-	return []*graph.Node{b.Run(p, b.GatheredInput(p, nodes), nil).Get()}
-}
-
-// Close frees the device's memory.
-func (t *Trials) Close() {
-	if t.program != nil {
-		t.program.Close()
-		t.program = nil
-	}
 }

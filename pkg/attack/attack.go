@@ -3,6 +3,9 @@
 // A [Method] chooses flips. [Run] gives it a [Threat], and scores its flips from
 // scratch under the unchanged model, which is evasion. [Poison] scores the same
 // flips against models that are trained on the edited graph.
+//
+// A flip inserts or deletes one link, as [graphs.Flips] describes. On a directed
+// graph that is an ordered pair, and its reverse is another flip.
 package attack
 
 import (

@@ -17,8 +17,8 @@ import (
 
 // PGD is the attack of Xu et al. (2019). It relaxes each pair's flip to a
 // probability, raises the loss by projected gradient ascent, and then draws
-// flips. A step takes O(nodes²) time: see MaxDenseNodes. It takes several times longer
-// where edges have data or repeats, or the model computes a row for each.
+// flips. A step takes O(nodes²) time: see MaxDenseNodes. It takes far longer where the
+// graph has edge data, repeats or self-loops, or the model computes a row for each edge.
 type PGD struct {
 	// Budget is the most flips, as a share of the links.
 	Budget float64

@@ -44,7 +44,8 @@ func (d DeepWalk) Embed(ctx context.Context, g *graphs.Graph, job device.Job) (P
 	const firstRate = 0.025
 	d = d.WithDefaults()
 	if min(d.Width, d.Walks, d.Length, d.Window) < 1 {
-		return Points{}, fmt.Errorf("embedding: DeepWalk's settings must be positive: %d, %d, %d and %d", d.Width, d.Walks, d.Length, d.Window)
+		return Points{}, fmt.Errorf("embedding: DeepWalk's settings must be positive: %d, %d, %d and %d",
+			d.Width, d.Walks, d.Length, d.Window)
 	}
 	n, random := g.NumNodes(), seeded.Rand(job.Seed, "deepwalk")
 	model := skipGram{

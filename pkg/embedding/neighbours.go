@@ -98,7 +98,8 @@ func Overlap(ctx context.Context, points Points, labels []int, k int) (float64, 
 		return 0, err
 	}
 	if len(labels) != points.Len() || k < 1 {
-		return 0, fmt.Errorf("embedding: overlap needs a label for each of %d points and a neighbour, not %d and %d", points.Len(), len(labels), k)
+		return 0, fmt.Errorf("embedding: overlap needs a label for each of %d points and a neighbour, not %d and %d",
+			points.Len(), len(labels), k)
 	}
 	found, err := nearest(ctx, points, k)
 	var differ, all float64

@@ -42,7 +42,8 @@ func checkSample(nodes []int, size func(node int) int, memory int) error {
 		edges += size(v)
 	}
 	if edges*edgeBytes > memory {
-		return fmt.Errorf("explain: training on %d nodes with %d edges around them needs about %d MB, over the memory budget of %d MB: train on fewer nodes",
+		return fmt.Errorf("explain: training on %d nodes with %d edges around them needs about %d MB, "+
+			"over the memory budget of %d MB: train on fewer nodes",
 			len(nodes), edges, edges*edgeBytes>>20, memory>>20)
 	}
 	return nil
@@ -94,7 +95,8 @@ func (f fitting) run(ctx context.Context, random *rand.Rand, job device.Job) ([]
 				if err := ctx.Err(); err != nil {
 					return nil, err
 				}
-				if _, err := program.Advance(state, tensors.FromScalar(float32(epoch*len(programs)+i)), tensors.FromScalar(float32(f.schedule(epoch)))); err != nil {
+				step, schedule := float32(epoch*len(programs)+i), float32(f.schedule(epoch))
+				if _, err := program.Advance(state, tensors.FromScalar(step), tensors.FromScalar(schedule)); err != nil {
 					return nil, err
 				}
 			}
@@ -142,7 +144,7 @@ func drawWeights(random *rand.Rand, inputs, rows, columns int) *tensors.Tensor {
 	return tensors.FromFlatDataAndDimensions(seeded.Uniform(random, rows*columns, 1/math.Sqrt(float64(inputs))), rows, columns)
 }
 
-// sampleLinked draws up to n of the nodes that have links.
+// sampleLinked draws up to n of the nodes that have edges into them.
 func sampleLinked(g *graphs.Graph, n int, random *rand.Rand) (nodes []int) {
 	for v := range seeded.Shuffled(random, g.NumNodes()) {
 		if g.Degree(v) > 0 {

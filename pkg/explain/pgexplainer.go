@@ -21,7 +21,8 @@ import (
 //
 // The network, the loss and the edges scored are PyG 2.7's: all edges among the
 // nodes within the model's reach. PyG steps once for each node; this trains on
-// mini-batches from a seeded sample, whichever nodes are then explained.
+// mini-batches from a seeded sample, whichever nodes are then explained. The network
+// sees nothing of an edge but its ends, so the copies of a repeated edge weigh the same.
 type PGExplainer struct {
 	// TopK keeps only that many edges for each node. The default keeps all.
 	TopK int
@@ -45,10 +46,10 @@ const Floor = 0x1p-126
 
 // WithDefaults returns e with every default written out.
 func (e PGExplainer) WithDefaults() PGExplainer {
-	return PGExplainer{
-		e.TopK, cmp.Or(e.Epochs, 30), cmp.Or(e.Rate, 0.003), cmp.Or(e.Size, new(0.05)), cmp.Or(e.Entropy, new(1.0)),
-		cmp.Or(e.Sample, 512), cmp.Or(e.Batch, 32), cmp.Or(e.Memory, DefaultMemory),
-	}
+	e.Epochs, e.Rate = cmp.Or(e.Epochs, 30), cmp.Or(e.Rate, 0.003)
+	e.Size, e.Entropy = cmp.Or(e.Size, new(0.05)), cmp.Or(e.Entropy, new(1.0))
+	e.Sample, e.Batch, e.Memory = cmp.Or(e.Sample, 512), cmp.Or(e.Batch, 32), cmp.Or(e.Memory, DefaultMemory)
+	return e
 }
 
 func (PGExplainer) String() string { return "PGExplainer" }
@@ -57,7 +58,8 @@ func (PGExplainer) String() string { return "PGExplainer" }
 func (e PGExplainer) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	e = e.WithDefaults()
 	if min(e.Epochs, e.Sample, e.Batch) < 1 || !(e.Rate > 0) {
-		return nil, fmt.Errorf("explain: PGExplainer needs positive epochs, rate, sample and batch, not %d, %v, %d and %d", e.Epochs, e.Rate, e.Sample, e.Batch)
+		return nil, fmt.Errorf("explain: PGExplainer needs positive epochs, rate, sample and batch, not %d, %v, %d and %d",
+			e.Epochs, e.Rate, e.Sample, e.Batch)
 	}
 	result, err := collect(e.String(), model, targets, e.TopK, e.Memory, job)
 	if err != nil {
@@ -92,7 +94,8 @@ func collapse(m *Masks) string {
 	if 2*visible >= len(m.Nodes) || m.NumWeights() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the masks collapsed: only %d of %d nodes have a weight of %v or more, so read their order and not their size", visible, len(m.Nodes), faint)
+	return fmt.Sprintf("the masks collapsed: only %d of %d nodes have a weight of %v or more, "+
+		"so read their order and not their size", visible, len(m.Nodes), faint)
 }
 
 // scorer prepares the network's inputs.

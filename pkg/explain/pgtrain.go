@@ -25,7 +25,8 @@ const (
 
 // train returns the weights of the network that scores edges.
 func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn.Tensor, error) {
-	random, sample := seeded.Rand(job.Seed, "pgexplainer"), sampleLinked(s.model.Graph(), e.Sample, seeded.Rand(job.Seed, "pgexplainer sample"))
+	random := seeded.Rand(job.Seed, "pgexplainer")
+	sample := sampleLinked(s.model.Graph(), e.Sample, seeded.Rand(job.Seed, "pgexplainer sample"))
 	walker := s.model.Graph().Walker()
 	size := func(v int) int { return len(s.induced(nil, walker, v)) }
 	if err := checkSample(sample, size, e.Memory); err != nil {
@@ -82,7 +83,8 @@ func (e PGExplainer) loss(t *device.Trace, s scorer, nodes []int, network []*gra
 	fit := ops.CrossEntropy(logits, ops.OneHot(t, labels, s.prediction.Classes, ops.Dim(logits, 0)))
 	p := graph.AddScalar(graph.MulScalar(mask, 0.99), 0.005)
 	entropy := graph.Neg(graph.Add(graph.Mul(p, graph.Log(p)), graph.Mul(graph.OneMinus(p), graph.Log(graph.OneMinus(p)))))
-	penalty := graph.Add(graph.MulScalar(graph.Mul(mask, graph.Sign(shares)), *e.Size), graph.MulScalar(graph.Mul(entropy, shares), *e.Entropy))
+	size := graph.Mul(mask, graph.Sign(shares)) // which leaves out the padding
+	penalty := graph.Add(graph.MulScalar(size, *e.Size), graph.MulScalar(graph.Mul(entropy, shares), *e.Entropy))
 	return graph.DivScalar(graph.Add(fit, graph.ReduceAllSum(penalty)), len(nodes))
 }
 

@@ -49,7 +49,8 @@ func matches(n int, x *graph.Node) *graph.Node {
 // eachStep returns [steps, width], whose row i is the [1, width] that row gives
 // for i, from one loop on the device.
 func eachStep(g *graph.Graph, steps, width int, row func(i *graph.Node) *graph.Node) *graph.Node {
-	return ops.Repeat(0, steps, []*graph.Node{graph.Zeros(g, device.Shape(steps, width))}, func(i *graph.Node, rows []*graph.Node) []*graph.Node {
+	zeros := graph.Zeros(g, device.Shape(steps, width))
+	return ops.Repeat(0, steps, []*graph.Node{zeros}, func(i *graph.Node, rows []*graph.Node) []*graph.Node {
 		return []*graph.Node{graph.Add(rows[0], graph.Mul(matches(steps, i), row(i)))}
 	})[0]
 }

@@ -41,13 +41,14 @@ type annealing struct {
 
 	shards       []*shard
 	movesInRound int
+	radius       int // how far a move's effect is followed: the model's hops, unless estimating
 	rounds, work int
-	gain         float64
-	busy         []int // the last round in which a move took each target
+	gain         float64 // see scale
+	busy         []int   // the last round in which a move took each target
 }
 
 func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*annealing, error) {
-	n := s.Model.Graph().NumNodes()
+	n, bound := s.Model.Graph().NumNodes(), engine.Of(s.Model)
 	s.Targets = slices.DeleteFunc(slices.Clone(s.Targets), func(v int) bool { return s.Labels[v] == graphs.Unlabelled })
 	guide, err := newGuide(s, steering, job)
 	if err != nil {
@@ -57,7 +58,7 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	a := &annealing{
 		Scene: s, guide: guide, graph: s.Model.Graph(),
 		job: job.Quiet(), random: seeded.Rand(job.Seed, "search"),
-		budget: budget, space: allowance.pairs(),
+		budget: budget, space: allowance.pairs(), radius: bound.Hops,
 		flips: flipSet{place: map[graphs.Link]int{}, allowance: allowance},
 		worth: make([]float32, n), busy: make([]int, n),
 	}
@@ -75,7 +76,8 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	// the cores, or the result would too.
 	a.movesInRound = min(max(len(s.Targets)/2, 32), 4096)
 	for range min(max(a.movesInRound/256, 2), 8) {
-		a.shards = append(a.shards, &shard{trials: trial.New(job.On(), engine.Of(s.Model), s.Targets), valuation: a.valuation})
+		trials := trial.New(job.On(), bound, s.Targets)
+		a.shards = append(a.shards, &shard{trials: trials, valuation: a.valuation, edgeCost: edgeCost(bound)})
 	}
 	return a, nil
 }
@@ -106,25 +108,42 @@ func (a *annealing) round(ctx context.Context, temperature float64) error {
 	}
 	err = a.job.Each(ctx, len(a.shards), func(i int) error {
 		a.shards[i].moves = part(proposed, i, len(a.shards))
-		return a.shards[i].run(part(a.stale, i, len(a.shards)), a.Model.Model().Classes())
+		return a.shards[i].run(part(a.stale, i, len(a.shards)), a.radius, a.Model.Model().Classes())
 	})
 	if err != nil {
 		return err
 	}
-	work := 0
 	for _, s := range a.shards {
 		for _, o := range s.fresh {
 			a.setWorth(o)
 		}
-		work += s.work
 	}
-	a.rounds, a.work, a.total.flips = a.rounds+1, a.work+max(work, leastWork*a.movesInRound), len(a.flips.pairs)
+	a.rounds, a.total.flips = a.rounds+1, len(a.flips.pairs)
 	made := a.choose(a.rank(temperature))
 	for _, s := range a.shards {
 		a.stale = s.trials.Keep(made)
 	}
+	a.countWork()
 	return nil
 }
+
+// countWork adds up the last round's work. In a deep model, a move can reach most of
+// the graph. If they prove that dear, later ones are estimated from nearby nodes alone.
+func (a *annealing) countWork() {
+	const mostExactHops, nearby = 3, 1
+	var work, edges, moves int
+	for _, s := range a.shards {
+		work, edges, moves = work+min(s.edges, mostWork*len(s.moves)), edges+s.edges, moves+len(s.moves)
+	}
+	a.work += max(work, leastWork*a.movesInRound) * a.shards[0].edgeCost
+	if a.radius > mostExactHops && edges > mostWork*moves {
+		a.radius = nearby
+	}
+}
+
+// estimating reports whether the moves' effects are estimates. The flips that a round
+// starts from are always scored exactly.
+func (a *annealing) estimating() bool { return a.radius < a.Model.Model().Hops() }
 
 // rank returns the scored moves, the most appealing first, and notes the best
 // flips that any of them leads to.
@@ -135,7 +154,9 @@ func (a *annealing) rank(temperature float64) (moves []*move) {
 		for i := range s.moves {
 			m := &s.moves[i]
 			a.sum(m)
-			a.note(m)
+			if !a.estimating() {
+				a.note(m)
+			}
 			moves, largest = append(moves, m), max(largest, m.worth)
 		}
 	}

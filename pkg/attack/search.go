@@ -17,6 +17,8 @@ import (
 //
 // The same seed and effort give the same flips on any number of cores. Time is
 // linear in the effort and the targets, and grows further only around large hubs.
+// Where a model of over three hops lets a move reach much of the graph, moves are
+// estimated from the nodes next to them, and the flips of each round scored exactly.
 type Search struct {
 	// Budget is the most flips, as a share of the links.
 	Budget float64
@@ -83,9 +85,10 @@ func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 func (m Search) anneal(ctx context.Context, a *annealing, job device.Job) (err error) {
 	const steps = 1000 // of the progress
 	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
-	for done := 0.0; done < 1 && !a.finished() && err == nil; done = min(float64(a.work)/work, float64(a.rounds)/(m.Effort*fewestRounds)) {
+	for done := 0.0; done < 1 && !a.finished() && err == nil; {
 		job.Report(int(done*steps), steps)
 		err = a.round(ctx, hottest*math.Pow(coldest/hottest, done))
+		done = min(float64(a.work)/work, float64(a.rounds)/(m.Effort*fewestRounds))
 	}
 	return err
 }

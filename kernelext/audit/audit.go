@@ -86,7 +86,7 @@ func (a Audit) Load(ctx context.Context) (*Report, error) {
 
 func (a *auditor) provenance() {
 	a.heading("Provenance")
-	a.say("The graph is read as %s. Its cleaning: %s.", a.graph.Reading(), a.graph.Cleaning())
+	a.say("The graph's cleaning: %s.", a.graph.Cleaning())
 	for _, note := range a.graph.Notes() {
 		a.say("Note: %s.", note)
 	}

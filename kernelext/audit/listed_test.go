@@ -26,7 +26,7 @@ func TestTheAuditOfADirectedGraphWithNegativeWeights(t *testing.T) {
 	var page strings.Builder
 	fx.Must(0, report.WriteHTML(&page))
 	for _, text := range []string{
-		"a link leads one way", "Repeated edges are one link", "the median weight, -", " → ", "read as directed, weighted",
+		"a link leads one way", "Repeated edges are one link", "the median weight, -", " → ",
 		"could not be trained on this graph: GCN", ">GraphSAGE<", ">retrained on the edits<",
 	} {
 		if !strings.Contains(page.String(), text) {

@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gnnprobe/gnnprobe/internal/engine"
-	"github.com/gnnprobe/gnnprobe/internal/layout/trial"
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
@@ -27,7 +25,7 @@ type annealing struct {
 	space  pairSpace
 
 	valuation valuation
-	atStake   int
+	atStake   int // the stakes of all the targets
 
 	flips flipSet
 	worth []float32 // of each target, under the flips
@@ -41,14 +39,16 @@ type annealing struct {
 
 	shards       []*shard
 	movesInRound int
-	radius       int // how far a move's effect is followed: the model's hops, unless estimating
+	// estimating says that the moves' effects are estimates. The flips that a round
+	// starts from are always scored exactly.
+	estimating   bool
 	rounds, work int
-	gain         float64 // see scale
+	gain         float64 // the largest of recent rounds
 	busy         []int   // the last round in which a move took each target
 }
 
 func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*annealing, error) {
-	n, bound := s.Model.Graph().NumNodes(), engine.Of(s.Model)
+	n := s.Model.Graph().NumNodes()
 	s.Targets = slices.DeleteFunc(slices.Clone(s.Targets), func(v int) bool { return s.Labels[v] == graphs.Unlabelled })
 	guide, err := newGuide(s, steering, job)
 	if err != nil {
@@ -58,7 +58,7 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	a := &annealing{
 		Scene: s, guide: guide, graph: s.Model.Graph(),
 		job: job.Quiet(), random: seeded.Rand(job.Seed, "search"),
-		budget: budget, space: allowance.pairs(), radius: bound.Hops,
+		budget: budget, space: allowance.pairs(),
 		flips: flipSet{place: map[graphs.Link]int{}, allowance: allowance},
 		worth: make([]float32, n), busy: make([]int, n),
 	}
@@ -76,8 +76,7 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	// the cores, or the result would too.
 	a.movesInRound = min(max(len(s.Targets)/2, 32), 4096)
 	for range min(max(a.movesInRound/256, 2), 8) {
-		trials := trial.New(job.On(), bound, s.Targets)
-		a.shards = append(a.shards, &shard{trials: trials, valuation: a.valuation, edgeCost: edgeCost(bound)})
+		a.shards = append(a.shards, newShard(s, a.valuation, job.On()))
 	}
 	return a, nil
 }
@@ -108,7 +107,7 @@ func (a *annealing) round(ctx context.Context, temperature float64) error {
 	}
 	err = a.job.Each(ctx, len(a.shards), func(i int) error {
 		a.shards[i].moves = part(proposed, i, len(a.shards))
-		return a.shards[i].run(part(a.stale, i, len(a.shards)), a.radius, a.Model.Model().Classes())
+		return a.shards[i].run(part(a.stale, i, len(a.shards)), a.estimating)
 	})
 	if err != nil {
 		return err
@@ -128,22 +127,18 @@ func (a *annealing) round(ctx context.Context, temperature float64) error {
 }
 
 // countWork adds up the last round's work. In a deep model, a move can reach most of
-// the graph. If they prove that dear, later ones are estimated from nearby nodes alone.
+// the graph. If the round's moves did, later ones are estimated from nearby nodes alone.
 func (a *annealing) countWork() {
-	const mostExactHops, nearby = 3, 1
+	const mostExactHops = 3
 	var work, edges, moves int
 	for _, s := range a.shards {
 		work, edges, moves = work+min(s.edges, mostWork*len(s.moves)), edges+s.edges, moves+len(s.moves)
 	}
 	a.work += max(work, leastWork*a.movesInRound) * a.shards[0].edgeCost
-	if a.radius > mostExactHops && edges > mostWork*moves {
-		a.radius = nearby
+	if a.Model.Model().Hops() > mostExactHops && edges > mostWork*moves {
+		a.estimating = true
 	}
 }
-
-// estimating reports whether the moves' effects are estimates. The flips that a round
-// starts from are always scored exactly.
-func (a *annealing) estimating() bool { return a.radius < a.Model.Model().Hops() }
 
 // rank returns the scored moves, the most appealing first, and notes the best
 // flips that any of them leads to.
@@ -154,7 +149,7 @@ func (a *annealing) rank(temperature float64) (moves []*move) {
 		for i := range s.moves {
 			m := &s.moves[i]
 			a.sum(m)
-			if !a.estimating() {
+			if !a.estimating {
 				a.note(m)
 			}
 			moves, largest = append(moves, m), max(largest, m.worth)

@@ -40,7 +40,7 @@ func (a *annealing) tryAll(ctx context.Context, moves []move) error {
 	for len(moves) > 0 {
 		s := a.shards[0]
 		s.moves = moves
-		if err := cmp.Or(ctx.Err(), s.run(nil, a.radius, a.Model.Model().Classes())); err != nil {
+		if err := cmp.Or(ctx.Err(), s.run(nil, false)); err != nil {
 			return err
 		}
 		for i := range s.moves {

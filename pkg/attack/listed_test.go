@@ -110,3 +110,12 @@ func TestAModelWithoutHopsCannotGuideAnAttack(t *testing.T) {
 		t.Errorf("dice: %+v", r)
 	}
 }
+
+// On this graph a move reaches every node within ten hops, so moves are estimated.
+func TestSearchOfADeepModelBeatsTheGreedyAttack(t *testing.T) {
+	model := trained(t, gnn.APPNP{}, fx.Tangled(200, graphs.Reading{}, 0))
+	greedy := fx.Must(run(t, attack.GRBCD{Budget: 0.05, Block: 5000}, model, attack.Threat{}))
+	if r := fx.Must(run(t, attack.Search{Budget: 0.05, Effort: 0.2}, model, attack.Threat{})); r.MCR <= greedy.MCR {
+		t.Errorf("search reaches %.1f, and grbcd %.1f", r.MCR, greedy.MCR)
+	}
+}

@@ -59,9 +59,7 @@ func (e Occlusion) Explain(ctx context.Context, model *gnn.Binding, targets []in
 
 // fill takes the cheapest of three ways to the same falls.
 func (e Occlusion) fill(ctx context.Context, f fieldwise, model *gnn.Binding, result *collection, job device.Job) error {
-	const mostShallowHops = 4 // beyond which an edge tends to change most of a field
-	b := engine.Of(model)
-	deep := b.Hops > mostShallowHops
+	b, deep := engine.Of(model), isDeep(model)
 	if deep && fieldsOverlap(model, result.targets) {
 		return e.onWholeGraph(ctx, model, result, job)
 	}

@@ -32,9 +32,11 @@ type PGExplainer struct {
 	// Size weighs the sum of the mask, and defaults to 0.05. Entropy weighs its
 	// mean entropy, and defaults to 1.
 	Size, Entropy *float64
-	// Sample is the number of nodes trained on, and Batch the number in each
-	// step. The defaults are 512 and 32.
-	Sample, Batch int
+	// Sample is the number of nodes trained on. The default is 512, or fewer where
+	// a model of over four hops has large receptive fields.
+	Sample int
+	// Batch is the number of nodes in each step. The default is 32.
+	Batch int
 	// Memory is as in GNNExplainer, and covers the sample too.
 	Memory int
 }
@@ -44,11 +46,11 @@ type PGExplainer struct {
 // stay in the order of their logits.
 const Floor = 0x1p-126
 
-// WithDefaults returns e with every default written out.
+// WithDefaults returns e with every default but the sample's written out.
 func (e PGExplainer) WithDefaults() PGExplainer {
 	e.Epochs, e.Rate = cmp.Or(e.Epochs, 30), cmp.Or(e.Rate, 0.003)
 	e.Size, e.Entropy = cmp.Or(e.Size, new(0.05)), cmp.Or(e.Entropy, new(1.0))
-	e.Sample, e.Batch, e.Memory = cmp.Or(e.Sample, 512), cmp.Or(e.Batch, 32), cmp.Or(e.Memory, DefaultMemory)
+	e.Batch, e.Memory = cmp.Or(e.Batch, 32), cmp.Or(e.Memory, DefaultMemory)
 	return e
 }
 
@@ -57,7 +59,7 @@ func (PGExplainer) String() string { return "PGExplainer" }
 // Explain implements Explainer.
 func (e PGExplainer) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
 	e = e.WithDefaults()
-	if min(e.Epochs, e.Sample, e.Batch) < 1 || !(e.Rate > 0) {
+	if min(e.Epochs, e.Batch) < 1 || e.Sample < 0 || !(e.Rate > 0) {
 		return nil, fmt.Errorf("explain: PGExplainer needs positive epochs, rate, sample and batch, not %d, %v, %d and %d",
 			e.Epochs, e.Rate, e.Sample, e.Batch)
 	}

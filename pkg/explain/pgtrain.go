@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,9 +27,9 @@ const (
 // train returns the weights of the network that scores edges.
 func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn.Tensor, error) {
 	random := seeded.Rand(job.Seed, "pgexplainer")
-	sample := sampleLinked(s.model.Graph(), e.Sample, seeded.Rand(job.Seed, "pgexplainer sample"))
 	walker := s.model.Graph().Walker()
 	size := func(v int) int { return len(s.induced(nil, walker, v)) }
+	sample := e.sample(s.model, size, job.Seed)
 	if err := checkSample(sample, size, e.Memory); err != nil {
 		return nil, err
 	}
@@ -51,6 +52,23 @@ func (e PGExplainer) train(ctx context.Context, s scorer, job device.Job) ([]gnn
 			return graph.MulScalar(mean, float64(len(p.nodes))/float64(p.batchSize))
 		},
 	}.run(ctx, random, job)
+}
+
+// sample draws the nodes to train on. Time and memory follow their edges times the
+// hops, so under a deep model the default stops at a bound on that.
+func (e PGExplainer) sample(model *gnn.Binding, size func(node int) int, seed uint64) []int {
+	const usualSample, mostEdgeHops = 512, 6 << 20
+	nodes := sampleLinked(model.Graph(), cmp.Or(e.Sample, usualSample), seeded.Rand(seed, "pgexplainer sample"))
+	if e.Sample != 0 || !isDeep(model) {
+		return nodes
+	}
+	edgeHops := 0
+	for i, v := range nodes {
+		if edgeHops += size(v) * model.Model().Hops(); edgeHops > mostEdgeHops {
+			return nodes[:i+1]
+		}
+	}
+	return nodes
 }
 
 // loss is the mean over the nodes of cross-entropy, size and entropy, under

@@ -19,6 +19,9 @@ func newReach(model *gnn.Binding) reach {
 	return reach{model.Graph(), model.Graph().Walker(), model.Model().Hops()}
 }
 
+// isDeep reports whether the model has so many hops that a field tends to be much of the graph.
+func isDeep(model *gnn.Binding) bool { return model.Model().Hops() > 4 }
+
 // ends returns the nodes into which the edges of v's field lead.
 func (r reach) ends(v int) []int { return r.walker.Within(v, r.hops-1) }
 

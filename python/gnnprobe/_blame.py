@@ -18,27 +18,31 @@ class Place:
     """Where an operation was called."""
 
     line: str  # such as "net.py:12"; no folder, since the model file may be shared
-    module: str  # such as "convs.0 (TAGConv)", or "" in the model's own forward
+    within: str = ""  # a module, such as "convs.0 (TAGConv)", or else the user's function
     helper: str = ""  # the function of PyG's that the line called, if it is no module
 
     def __str__(self) -> str:
-        return f"{self.line}, in {self.module}" if self.module else self.line
+        return f"{self.line}, in {self.within}" if self.within else self.line
 
 
 def locate(frames: Iterable[tuple[FrameType, int]], names: dict[nn.Module, str]) -> Place:
-    """Takes frames with their line numbers, innermost first, and looks no further than the model's call."""
-    own = library = module = helper = ""
+    """Takes frames with their line numbers, innermost first, and looks no further than the model's call.
+
+    The line is the user's innermost one or, in a model that is all PyG's, PyG's outermost.
+    """
+    own = library = module = function = helper = ""
     for frame, number in frames:
-        if frame.f_code is call.__code__:
+        code, owner = frame.f_code, frame.f_locals.get("self")
+        if code is call.__code__:
             break
-        package = frame.f_globals.get("__name__", "").partition(".")[0]
-        line = f"{PureWindowsPath(frame.f_code.co_filename).name}:{number}"
-        if package == "torch_geometric":
-            library = line
-            helper = helper if own else "" if "self" in frame.f_locals else frame.f_code.co_name
-        elif package not in ("torch", "gnnprobe") and frame.f_code.co_name not in _GENERATED:
-            own = own or line
-        owner = frame.f_locals.get("self")
         if not module and isinstance(owner, nn.Module) and names.get(owner):
             module = f"{names[owner]} ({type(owner).__name__})"
-    return Place(own or library or "forward", module, helper)
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if own or package in ("torch", "gnnprobe") or code.co_name in _GENERATED:
+            continue
+        line = f"{PureWindowsPath(code.co_filename).name}:{number}"  # which takes either kind of slash
+        if package == "torch_geometric":
+            library, helper = line, code.co_name if owner is None else ""
+        else:
+            own, function = line, code.co_qualname.rpartition("<locals>.")[2]
+    return Place(own or library or "forward", module or function, helper)

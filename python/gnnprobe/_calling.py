@@ -9,40 +9,43 @@ import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from torch_geometric.data import Data
+from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import is_sparse, to_edge_index
 
 from ._errors import ExportError
 
+AS_EDGE_INDEX = object()  # as the value of adj_t, it hands the model edge_index under that name
 
-class _Detaching(TorchFunctionMode):
-    """Lets deepcopy take what it otherwise refuses: activations kept from training, and sparse matrices."""
+
+class OnCPU(TorchFunctionMode):
+    """Brings every new tensor to the CPU, also one that forward sends to a GPU. There, products may be less exact."""
 
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is Tensor.__deepcopy__ and not (args[0].is_leaf and args[0].layout == torch.strided):
-            return args[0].detach().clone()
-        return func(*args, **(kwargs or {}))
+            # deepcopy refuses activations that a model kept from training, and sparse matrices.
+            return args[0].detach().cpu().clone()
+        result = func(*args, **(kwargs or {}))
+        return result.cpu() if isinstance(result, Tensor) and not result.is_cpu else result
 
 
 def private_model(model: nn.Module) -> nn.Module:
-    """Returns a copy in eval mode, in 32 bits or more, that remembers no graph."""
+    """Returns a copy in eval mode, in 32 bits or more, that remembers no graph. It needs OnCPU."""
     if not isinstance(model, nn.Module) or isinstance(model, torch.jit.ScriptModule):
         raise ExportError(f"the model must be a torch.nn.Module written in Python, not a {type(model).__name__}")
-    with _Detaching():
-        model = copy.deepcopy(getattr(model, "_orig_mod", model))  # what torch.compile wraps
+    model = copy.deepcopy(getattr(model, "_orig_mod", model))  # what torch.compile wraps
     if isinstance(model, nn.DataParallel):
         model = model.module
     for module in model.modules():
-        for name in vars(module):
-            if name.startswith("_cached_"):
-                vars(module).update({name: None, "cached": False} if "cached" in vars(module) else {name: None})
-    model.eval()
+        if isinstance(module, MessagePassing) and getattr(module, "cached", False):
+            vars(module).update({name: None for name in vars(module) if name.startswith("_cached_")}, cached=False)
+    model.eval().cpu()
     if any(weight.dtype in (torch.float16, torch.bfloat16) for weight in model.parameters()):
         model.float()
     return model
 
 
 def attributes_of(data: Data, model: nn.Module) -> dict[str, Any]:
-    """Returns the graph's attributes, on the model's device and in its precision."""
+    """Returns the graph's attributes, on the CPU and in the model's precision."""
     if not isinstance(data, Data):
         kind = "heterogeneous graphs are not supported yet" if hasattr(data, "edge_types") else "it must be a Data"
         raise ExportError(f"the graph is a {type(data).__name__}: {kind}")
@@ -56,13 +59,17 @@ def attributes_of(data: Data, model: nn.Module) -> dict[str, Any]:
         if isinstance(value, Tensor):
             value = value.as_tensor() if hasattr(value, "as_tensor") else value  # PyG's EdgeIndex
             value = value if name == "adj_t" else value.detach().to_dense()
-            attributes[name] = value.to(weight.device, weight.dtype if value.is_floating_point() else None)
+            attributes[name] = value.to("cpu", weight.dtype if value.is_floating_point() else None)
     return attributes
 
 
 def graph_of(attributes: dict[str, Any]) -> Data:
     """Returns a graph that the model is free to write to."""
-    return Data.from_dict({k: v.clone() if isinstance(v, Tensor) else v for k, v in attributes.items()})
+    graph = Data.from_dict({k: v.clone() if isinstance(v, Tensor) else v for k, v in attributes.items()})
+    if attributes.get("adj_t") is AS_EDGE_INDEX:
+        del graph.adj_t  # so that it comes last, and the recorder knows the tensor as edge_index
+        graph.adj_t = graph.edge_index
+    return graph
 
 
 def arguments(model: nn.Module, graph: Data) -> dict[str, str | None]:

@@ -4,8 +4,6 @@ import json
 import os
 import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from ._calling import attributes_of, private_model
+from ._calling import OnCPU, attributes_of, private_model
 from ._recording import Recording, record
 
 MODEL, GRAPH = "model.safetensors", "graph.npz"
@@ -34,7 +32,7 @@ def export(model: nn.Module, data: Data, folder: str | os.PathLike[str], *, outp
 
 def write(model: nn.Module, data: Data, folder: Path, output: int | str | None) -> tuple[dict[str, Any], Recording]:
     """Does export's work, and returns the graph's attributes and the recording."""
-    with _undisturbed():
+    with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.no_grad(), OnCPU():
         model = private_model(model)
         attributes = attributes_of(data, model)
         recording = record(model, attributes, output)
@@ -47,20 +45,8 @@ def write(model: nn.Module, data: Data, folder: Path, output: int | str | None) 
     return attributes, recording
 
 
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Computes in full precision, and leaves the user's random numbers as they were."""
-    precision = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("highest")
-    try:
-        with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.no_grad():
-            yield
-    finally:
-        torch.set_float32_matmul_precision(precision)
-
-
 def _floats(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().float().contiguous().numpy()
+    return tensor.detach().float().contiguous().numpy()
 
 
 def _write_model(path: Path, recording: Recording) -> int:
@@ -89,5 +75,5 @@ def _write_graph(path: Path, recording: Recording, attributes: dict[str, Any], c
             checksum = zlib.crc32((arrays[name] + 0).tobytes(), checksum)
     for name in ("y", "train_mask", "val_mask", "test_mask"):
         if isinstance(value := attributes.get(name), Tensor):
-            arrays[name] = value.cpu().numpy()
+            arrays[name] = value.numpy()
     np.savez(path, **arrays, output=_floats(recording.output), output_of=checksum)

@@ -50,7 +50,7 @@ class Columns:
     def arrays(self, attributes: dict[str, Any]) -> dict[str, Tensor]:
         """Returns a graph's arrays. Where nodes are known by their ids alone, there is no x."""
         attributes = attributes | {NODE_IDS: torch.arange(attributes["num_nodes"])}
-        arrays = {"edge_index": attributes["edge_index"].cpu().long()}
+        arrays = {"edge_index": attributes["edge_index"].long()}
         if not self.x:
             arrays["x"] = torch.ones(attributes["num_nodes"], 1)
         for array, names in vars(self).items():
@@ -75,4 +75,4 @@ class Columns:
 def _matrix(name: str, value: Tensor) -> Tensor:
     if not value.is_floating_point() and (value.long().abs() > _EXACT).any():
         raise ExportError(f"{name} has whole numbers above {_EXACT}, which gnnprobe cannot hold exactly")
-    return value.cpu().float().reshape(len(value), value.shape[1:].numel())
+    return value.float().reshape(len(value), value.shape[1:].numel())

@@ -31,7 +31,7 @@ def random_like(real: Tensor, rows: int) -> Tensor:
     """Returns positive numbers, or for categories 0 and 1, in rows like the real ones."""
     values = torch.rand(rows, *real.shape[1:])
     if not real.is_floating_point():
-        return ((values < 0.5).to(real.device) & (real > 0).any(dim=0)).to(real.dtype)
+        return ((values < 0.5) & (real > 0).any(dim=0)).to(real.dtype)
     kept = torch.rand_like(values) * real.shape[1:].numel() < _ENTRIES_IN_A_ROW
     return ((1 + (values * 63).round()) / 64 * kept).to(real)
 
@@ -72,7 +72,7 @@ def sketch(value: Tensor | None, shape: list[Any]) -> list[float] | None:
     """Sums up a step that has a row for each node: sum over j of cos(j) row[j] for each, then the largest magnitude."""
     if value is None or shape.count("nodes") != 1 or not value.isfinite().all() or value.numel() == 0:
         return None
-    rows = value.cpu().double().movedim(shape.index("nodes"), 0)
+    rows = value.double().movedim(shape.index("nodes"), 0)
     rows = rows.reshape(len(rows), -1)
     return numbers(torch.cat([rows @ torch.arange(rows.size(1)).double().cos(), rows.abs().max().view(1)]))
 

@@ -39,10 +39,12 @@ def explain(model: nn.Module, data: Data, index: Any, *, output: Output = None, 
     """
     nodes = _numbers(index)
     attributes, recording, masks = _run("explain", model, data, output, flags | {"targets": nodes})
-    device = attributes["edge_index"].device
-    others = [name for name in arguments(model, graph_of(attributes)).values() if name not in (None, "x", "edge_index")]
-    shared = {name: attributes[name] for name in ("x", "edge_index", *others) if name in attributes}
-    shared |= {"prediction": recording.output, "target": masks["predicted"].to(device)}
+    device = _device_of(data)
+    taken = arguments(model, graph_of(attributes)).values()
+    others = [name for name in data.keys() if name in taken and name not in ("x", "edge_index", "adj_t")]
+    shared = {name: data[name] for name in ("x", *others) if name in data}
+    computed = {"edge_index": attributes["edge_index"], "prediction": recording.output, "target": masks["predicted"]}
+    shared |= {name: tensor.to(device) for name, tensor in computed.items()}
     spans = dict(zip(masks["node"].tolist(), map(slice, masks["ptr"][:-1], masks["ptr"][1:]), strict=True))
     explanations = []
     for node in nodes:
@@ -70,13 +72,17 @@ def attack(model: nn.Module, data: Data, *, return_data: bool = False, output: O
     go with it. Any attribute of the edges that the model does not read is left out.
     """
     attributes, recording, arrays = _run("attack", model, data, output, flags)
-    edge_index = arrays["edge_index"].to((data.edge_index if "edge_index" in data else data.adj_t).device)
+    edge_index = arrays["edge_index"].to(_device_of(data))
     if not return_data:
         return edge_index
     edited = copy.copy(data)
     for name in ["adj_t", *(name for name, kind in row_kinds(attributes).items() if kind == "edges")]:
         del edited[name]
     return edited.update(recording.columns.on_edges(arrays, data) | {"edge_index": edge_index})
+
+
+def _device_of(data: Data) -> torch.device:
+    return data["edge_index" if "edge_index" in data else "adj_t"].device
 
 
 def _numbers(nodes: Any) -> list[int]:

@@ -119,7 +119,7 @@ class Recorder(TorchFunctionMode):
         """Returns the steps that lead to the prediction, which is the last."""
         for name, value in graph:
             if isinstance(value, Tensor) and value not in self._known:
-                self._keep(Step("input", Place("forward", ""), name=name, from_inputs=True), value)
+                self._keep(Step("input", Place("forward"), name=name, from_inputs=True), value)
         profiler = sys.getprofile()
         sys.setprofile(self._watch)
         try:
@@ -127,7 +127,7 @@ class Recorder(TorchFunctionMode):
                 result = call(self._model, graph, output)
         finally:
             sys.setprofile(profiler if callable(profiler) else None)
-        return needed(self._step_of(result, Place("forward", "")), self.steps)
+        return needed(self._step_of(result, Place("forward")), self.steps)
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}

@@ -10,7 +10,7 @@ import torch_geometric
 from torch import Tensor, nn
 
 from ._blame import locate
-from ._calling import call, graph_of
+from ._calling import AS_EDGE_INDEX, call, graph_of
 from ._errors import ExportError
 from ._inputs import Columns, row_kinds
 from ._merging import NODE_IDS, Merged
@@ -35,6 +35,7 @@ def record(model: nn.Module, real: dict[str, Any], output: int | str | None) -> 
     real = _with_edge_list(model, real, output, prediction)
     steps = Recorder(model, keep_values=False).run(graph_of(real), output)
     _check_task(steps, real["num_nodes"])
+    _check_labels(real.get("y"), prediction)
 
     torch.default_generator.manual_seed(0)
     tables = _node_tables(steps, real["num_nodes"])
@@ -62,10 +63,10 @@ def record(model: nn.Module, real: dict[str, Any], output: int | str | None) -> 
 def _with_edge_list(
     model: nn.Module, real: dict[str, Any], output: int | str | None, prediction: Tensor
 ) -> dict[str, Any]:
-    """Returns the graph without its sparse matrix, if the model does the same with a list of edges."""
+    """Returns the graph with edge_index in place of its sparse matrix, if the model then does the same."""
     if "adj_t" not in real:
         return real
-    real = real | {"adj_t": None}
+    real = real | {"adj_t": AS_EDGE_INDEX}
     with suppress(RuntimeError, AttributeError):
         if torch.allclose(call(model, graph_of(real), output), prediction, rtol=1e-4, atol=1e-4):
             return real
@@ -84,6 +85,16 @@ def _check_task(steps: list[Step], nodes: int) -> None:
             f"{last.place}: the output has the shape {list(last.shape)}, and no row for each of the {nodes} nodes: "
             "graph-level and link models are not supported yet"
         )
+
+
+def _check_labels(labels: Any, prediction: Tensor) -> None:
+    """Refuses a model whose outputs are no scores of rival classes, as far as the labels show it."""
+    if isinstance(labels, Tensor) and labels.numel() == prediction.numel():
+        labels = labels.reshape(len(prediction), -1).double().nan_to_num(0)
+        if (labels != labels.round()).any():
+            raise ExportError("y holds fractions: regression is not supported yet")
+        if ((labels > 0).sum(dim=1) > 1).any():
+            raise ExportError("y gives a node several labels: multi-label models are not supported yet")
 
 
 def _node_tables(steps: list[Step], nodes: int) -> dict[str, Tensor]:
@@ -111,9 +122,8 @@ def _probe_graphs(model: nn.Module, real: dict[str, Any]) -> list[dict[str, Any]
 def _check_private(weights: dict[str, Tensor], real: dict[str, Any]) -> None:
     for name in [*row_kinds(real), "edge_index"]:
         for held, weight in weights.items():
-            if weight.shape == real[name].shape and torch.equal(
-                weight.to(real[name].device).double(), real[name].double()
-            ):
+            # A tensor of zeros or ones may equal an attribute by chance, and tells nothing.
+            if weight.shape == real[name].shape and (weight == real[name]).all() and len(weight.unique()) > 1:
                 raise ExportError(f"the model holds a copy of the graph's {name} as {held}: pass it to forward instead")
 
 
@@ -138,7 +148,7 @@ class _Probe:
                 f"a size or a part of yours: {error}"
             ) from error
         edges = graph["edge_index"]
-        self.mask = (torch.randint(1, 16, edges.shape[1:]) / 16).to(edges.device)
+        self.mask = torch.randint(1, 16, edges.shape[1:]) / 16
         self.masked: list[Step] | None = None
         # PyG cannot mask a layer that changes the number of edges in a way of its own.
         with suppress(AssertionError), masking(model, self.mask, edges):

@@ -628,6 +628,16 @@ def predicts_links():
     return net(forward, gnn=pair(G.GCNConv)), graph(edge_label_index=lambda _: torch.randint(NODES, (2, NODES)))
 
 
+@refused("regression")
+def regression():
+    return two(G.GCNConv(FEATURES, WIDTH), G.GCNConv(WIDTH, 1)), graph(y=lambda _: torch.randn(NODES))
+
+
+@refused("multi-label")
+def several_labels():
+    return pair(G.GCNConv), graph(y=lambda _: torch.randint(2, (NODES, CLASSES)))
+
+
 @refused("heterogeneous")
 def heterogeneous():
     return pair(G.SAGEConv), HeteroData(paper={"x": torch.randn(3, FEATURES)})

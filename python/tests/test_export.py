@@ -13,6 +13,7 @@ from models import CLASSES, FEATURES, REFUSED, between, build, graph, net, pair,
 from safetensors import safe_open
 from torch_geometric import EdgeIndex
 from torch_geometric.data import Batch, Data
+from torch_geometric.transforms import ToSparseTensor
 
 
 def assert_exports(model, data, folder, expected, **options):
@@ -88,7 +89,9 @@ def test_a_step_that_hides_from_the_recorder_is_caught(tmp_path):
         return h.tanh()
 
     gnnprobe.export(between(function), graph(), tmp_path)
-    with pytest.raises(gnnprobe.ProgramError, match=r"test_export.py:\d+: tanh is the first step that differs"):
+    with pytest.raises(
+        gnnprobe.ProgramError, match=r"test_export.py:\d+, in function: tanh is the first step that differs"
+    ):
         predict(tmp_path)
 
 
@@ -134,3 +137,11 @@ def test_graphs_of_all_kinds(change, tmp_path):
     model, data = build("gcn")
     data = change(data)
     assert_exports(model, data, tmp_path, model(data.x.to_dense(), data.edge_index.long()))
+
+
+def test_a_graph_with_only_a_sparse_matrix(tmp_path):
+    gnn, data = build("gcn")
+    model = net(lambda self, data: self.gnn(data.x, data.adj_t), gnn=gnn)
+    sparse = ToSparseTensor(layout=torch.sparse_csr)(data)
+    assert "edge_index" not in sparse
+    assert_exports(model, sparse, tmp_path, run(gnn, data))

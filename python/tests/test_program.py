@@ -48,7 +48,9 @@ def test_the_programs_errors_are_exceptions(monkeypatch):
         gnnprobe.explain(model, data, 99)
     with pytest.raises(gnnprobe.ProgramError, match="--method must be one of"):
         gnnprobe.attack(model, data, method="two words; and more")
-    with pytest.raises(gnnprobe.ProgramError, match=r"^model.safetensors .*models.py:\d+: cumsum is not supported"):
+    with pytest.raises(
+        gnnprobe.ProgramError, match=r"^model.safetensors .*models.py:\d+, in <lambda>: cumsum is not supported"
+    ):
         gnnprobe.attack(*REFUSED["unknown_operation"][0]())
     monkeypatch.setenv("GNNPROBE_PROGRAM", "gnnprobe-that-is-missing")
     with pytest.raises(gnnprobe.ProgramError, match="was not found"):

@@ -10,10 +10,10 @@ import (
 
 // Check runs a small program, and fails unless the answer is right. A GPU's
 // backend can open without the libraries that it needs later, so the program
-// has a matrix product (cuBLAS) and a logarithm (libdevice).
+// has a matrix product, for cuBLAS or Triton, and a logarithm, for libdevice.
 func (d *Device) Check() error {
 	const (
-		side  = 128             // XLA multiplies smaller matrices without cuBLAS
+		side  = 128             // XLA turns a tiny product into plain loops
 		entry = 1 + 1.0/(1<<12) // which TF32 would round to 1
 	)
 	out, err := d.Eval(func(t *Trace) []*graph.Node {

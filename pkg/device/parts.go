@@ -8,8 +8,8 @@ import (
 
 // InParts calls work on consecutive parts of 0 to n-1, side by side, on the
 // cores that the device's workers leave idle. It is for the host's work before
-// and after a program, which on a GPU takes longer than the program itself. On
-// the Go backend there is one part.
+// and after a program, during which a GPU waits. On the Go backend, whose
+// workers take every core, there is one part.
 func (d *Device) InParts(n int, work func(from, to int) error) error {
 	parts := min(runtime.GOMAXPROCS(0)/d.workers, n)
 	if parts <= 1 {

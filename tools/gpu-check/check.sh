@@ -6,7 +6,7 @@ set -u
 
 commands() {
   set -- --no-cache --data cora
-  bin/xlasetup &&
+  bin/gnnprobe doctor &&
     bin/gnnprobe train "$@" --out model.safetensors &&
     bin/gnnprobe explain "$@" --weights model.safetensors --top-k 2 --out masks.csv &&
     bin/gnnprobe attack "$@" --weights model.safetensors

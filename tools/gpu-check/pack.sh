@@ -8,7 +8,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 flags='-tags xla -trimpath -ldflags=-s'
-go build $flags -o "$stage/bin/" ./cmd/gnnprobe ./bench ./internal/xlasetup
+go build $flags -o "$stage/bin/" ./cmd/gnnprobe ./bench
 for package; do
   go test $flags -c -o "$stage/$package/checks" "$package"
 done

@@ -8,7 +8,7 @@ trap 'rm -rf "$stage"' EXIT
 trap 'exit 1' INT TERM
 tail -n +"$(awk '/^# The archive follows/ { print NR + 1; exit }' "$0")" "$0" | tar -C "$stage" -xJ
 cd "$stage"
-export PYTHON="${PYTHON:-python3}" GNNPROBE_DATA="$stage/data" GOMLX_NO_AUTO_INSTALL=1
+export PYTHON="${PYTHON:-python3}" GNNPROBE_DATA="$stage/data" GNNPROBE_CACHE="$stage/store"
 
 # JAX's plugin and NVIDIA's wheels are linked as go-xla's installer lays them
 # out, so that xla:cuda opens by name, as it does for users.

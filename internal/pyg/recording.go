@@ -96,11 +96,12 @@ func (r *recording) checkWeights(weights map[string]tensorfile.Tensor) error {
 		w, present := weights[name]
 		sum, exported := r.Checksums[name]
 		what := "changed"
-		if !present {
+		switch {
+		case !present:
 			what = "removed"
-		} else if !exported {
+		case !exported:
 			what = "added"
-		} else if checksum(0, w.Data) == sum {
+		case checksum(0, w.Data) == sum:
 			continue
 		}
 		return fmt.Errorf("the weight %q was %s after the model was exported: export it again", name, what)

@@ -104,3 +104,11 @@ func (a *recorded) ownLogits(logits []float32) []float32 {
 	}
 	return own
 }
+
+// losesDirections reports whether g's reading mirrors edges that were meant to go one
+// way. A list that names every link once means no direction, unless it is from an export.
+func losesDirections(g *graphs.Graph) bool {
+	mirrored := g.Cleaning().Mirrored
+	output, _ := g.Output()
+	return mirrored > 0 && (mirrored < g.NumLinks() || output != nil)
+}

@@ -53,7 +53,7 @@ func (e export) parts() (map[string]gnn.Tensor, string) {
 func sealed(weights map[string]gnn.Tensor, recording string) []byte {
 	var compact, file bytes.Buffer
 	_ = json.Compact(&compact, []byte(recording)) // the decoder must refuse what is not JSON
-	metadata := map[string]any{"format": 2, "recording": json.RawMessage(recording), "checksum": crc32.ChecksumIEEE(compact.Bytes())}
+	metadata := pyg.Sealed{Recording: json.RawMessage(recording), Checksum: crc32.ChecksumIEEE(compact.Bytes())}
 	if tensorfile.Encode(&file, weights, metadata) != nil {
 		return nil
 	}
@@ -151,6 +151,23 @@ func TestAnExportTakesNoDeclarations(t *testing.T) {
 	}
 }
 
+func TestAnUndirectedExportMirrorsOnlyAListWithoutDirections(t *testing.T) {
+	weights, recording := export("one_logit").parts()
+	m := fx.Must(gnn.Decode(sealed(weights, strings.Replace(recording, `"directed":true`, `"directed":false`, 1)), gnn.Known{}))
+	d := graphs.Data{Nodes: 3, Features: export("one_logit").graph().Features().Select([]int{0, 1, 2})}
+
+	d.Links = []graphs.Link{{U: 0, V: 1}, {U: 1, V: 2}}
+	g := fx.Must(m.On(fx.Must(graphs.New(d)))).Graph()
+	g = fx.Must(m.On(fx.Must(g.Apply(graphs.Flips{Insert: []graphs.Link{{U: 0, V: 2}}})))).Graph()
+	if g.NumEdges() != 6 {
+		t.Errorf("a triangle has %d edges", g.NumEdges())
+	}
+
+	d.Links = append(d.Links, graphs.Link{U: 1, V: 0})
+	_, err := m.On(fx.Must(graphs.New(d)))
+	fx.Fails(t, err, "1 one-way edges", "File.Uncleaned")
+}
+
 // decodeAnything fails on a panic, on a runtime error in disguise, and on an error of several lines.
 func decodeAnything(t *testing.T, weights map[string]gnn.Tensor, recording string) {
 	_, err := gnn.Decode(sealed(weights, recording), gnn.Known{})
@@ -165,7 +182,8 @@ func TestRecordingsWithAValueSwappedNeverCrash(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, e := range exports() {
 		weights, recording := e.parts()
-		places := token.FindAllStringIndex(recording[:strings.Index(recording, `"sketches"`)], -1)
+		beforeNumbers, _, _ := strings.Cut(recording, `"sketches"`)
+		places := token.FindAllStringIndex(beforeNumbers, -1)
 		for range 50 {
 			at, other := places[random.IntN(len(places))], places[random.IntN(len(places))]
 			swapped := []string{recording[other[0]:other[1]], odd[random.IntN(len(odd))]}[random.IntN(2)]

@@ -21,6 +21,7 @@ func namesIn(g *graphs.Graph) names { return names{g.Classes(), g.FeatureNames()
 
 // inModelsReading returns g as the model's graph was read, with the model's edge attributes in its order.
 func (m *Model) inModelsReading(g *graphs.Graph) (*graphs.Graph, error) {
+	asked := g.Reading()
 	g, err := g.ReadWith(m.shape.Reading, m.names.Edges)
 	switch {
 	case err != nil:
@@ -28,6 +29,10 @@ func (m *Model) inModelsReading(g *graphs.Graph) (*graphs.Graph, error) {
 	case g.NumAttributes() != m.shape.Attributes:
 		return nil, fmt.Errorf("gnn: the model takes %d edge attributes, but the graph has %d",
 			m.shape.Attributes, g.NumAttributes())
+	case recordingOf(m.architecture) != nil && asked.Cleans() && losesDirections(g):
+		return nil, fmt.Errorf("gnn: the model was exported on an undirected graph, so %d one-way edges of this one "+
+			"would be mirrored, which PyG does not do: export it with this graph, or give File.Uncleaned to mirror them",
+			g.Cleaning().Mirrored)
 	}
 	return g, nil
 }

@@ -4,7 +4,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import Any
 
@@ -188,7 +188,7 @@ class Recorder(TorchFunctionMode):
                 if self._known[tensor][1] == _version(tensor):
                     continue  # the call handed back its argument as it was
                 self._last_write = step.place
-            self._keep(Step(**vars(step) | {"part": part}), tensor)
+            self._keep(replace(step, part=part), tensor)
 
     def _keep(self, step: Step, tensor: Tensor) -> Step:
         step.shape = tuple(tensor.shape)

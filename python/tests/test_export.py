@@ -9,8 +9,9 @@ import pytest
 import torch
 import torch_geometric.nn as G
 from helpers import predict
-from models import CLASSES, FEATURES, REFUSED, between, build, graph, net, pair, run, two
+from models import CLASSES, FEATURES, REFUSED, between, build, graph, net, pair, run, two, weighted, with_weights
 from safetensors import safe_open
+from safetensors.torch import save_file
 from torch_geometric import EdgeIndex
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import ToSparseTensor
@@ -145,3 +146,15 @@ def test_a_graph_with_only_a_sparse_matrix(tmp_path):
     sparse = ToSparseTensor(layout=torch.sparse_csr)(data)
     assert "edge_index" not in sparse
     assert_exports(model, sparse, tmp_path, run(gnn, data))
+
+
+def test_a_bare_state_dict_runs_on_the_graph_as_it_is_asked_for(tmp_path):
+    model, data = with_weights(G.GCNConv(FEATURES, 5), G.GCNConv(5, CLASSES)), weighted()
+    gnnprobe.export(model, data, tmp_path)
+    save_file(model.state_dict(), tmp_path / "model.safetensors")
+    with pytest.raises(gnnprobe.ProgramError, match="gnnprobe.export.*--activation"):
+        predict(tmp_path, "--features=raw")
+    with pytest.raises(gnnprobe.ProgramError, match="weights ignored.*gnnprobe.export.*--weighted"):
+        predict(tmp_path, "--features=raw", "--activation=relu", "--directed")
+    logits = predict(tmp_path, "--features=raw", "--activation=relu", "--directed", "--weighted")
+    torch.testing.assert_close(logits.log_softmax(1), run(model, data).detach(), rtol=0, atol=1e-4)

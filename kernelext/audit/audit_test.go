@@ -38,7 +38,8 @@ func TestThePageIsWholeAndNamesStayText(t *testing.T) {
 	var page strings.Builder
 	fx.Must(0, report.WriteHTML(&page))
 
-	for _, text := range []string{"prbcd", "grbcd", "pgd CE", "Not run: dice at 300%", "insert &lt;script&gt;", "retrained on the edits", "GAT", "mean similarity", g.Checksum()} {
+	for _, text := range []string{"prbcd", "grbcd", "pgd CE", "Not run: dice at 300%", "insert &lt;script&gt;",
+		"retrained on the edits", "GAT", "mean similarity", g.Checksum()} {
 		if !strings.Contains(page.String(), text) {
 			t.Errorf("the page lacks %q", text)
 		}

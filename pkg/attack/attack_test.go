@@ -28,7 +28,8 @@ func ExampleRun() {
 	onGraph, _ := model.On(g)
 	masks, _ := explain.GNNExplainer{TopK: 2}.Explain(ctx, onGraph, nil, job)
 	r, _ := attack.Run(ctx, attack.Rewire{Budget: 0.3, Gamma: 2}, onGraph, attack.Threat{Masks: masks}, job)
-	fmt.Printf("%d insertions, %d deletions, EDR %.0f%%, %s; worse: %v", len(r.Flips.Insert), len(r.Flips.Delete), r.EDR(), r.Evaluation, r.MCR > r.CleanMCR)
+	fmt.Printf("%d insertions, %d deletions, EDR %.0f%%, %s; worse: %v", len(r.Flips.Insert), len(r.Flips.Delete), r.EDR(),
+		r.Evaluation, r.MCR > r.CleanMCR)
 	// Output: 780 insertions, 390 deletions, EDR 10%, evasion; worse: true
 }
 
@@ -55,7 +56,8 @@ func TestRewireKeepsToAlgorithmOne(t *testing.T) {
 				}
 			}
 		}
-		method := attack.Rewire{Insertions: rapid.IntRange(0, len(allowed.Insert)+1).Draw(t, "in"), Deletions: rapid.IntRange(0, len(allowed.Delete)+1).Draw(t, "out")}
+		method := attack.Rewire{Insertions: rapid.IntRange(0, len(allowed.Insert)+1).Draw(t, "in"),
+			Deletions: rapid.IntRange(0, len(allowed.Delete)+1).Draw(t, "out")}
 		r, err := attack.Run(t.Context(), method, model, attack.Threat{Masks: masks}, device.Job{})
 		if method.Insertions > len(allowed.Insert) || method.Deletions > len(allowed.Delete) {
 			if !errors.Is(err, attack.ErrTooManyFlips) {
@@ -78,7 +80,8 @@ func TestDICEDrawsUniformly(t *testing.T) {
 	const draws = 6000
 	count := map[graphs.Link]float64{}
 	for seed := range uint64(draws) {
-		plan := fx.Must(attack.DICE{Insertions: 1, Deletions: 1}.Plan(t.Context(), attack.Scene{Model: model, Labels: model.Graph().Labels()}, device.Job{Seed: seed}))
+		plan := fx.Must(attack.DICE{Insertions: 1, Deletions: 1}.Plan(t.Context(),
+			attack.Scene{Model: model, Labels: model.Graph().Labels()}, device.Job{Seed: seed}))
 		count[plan.Flips.Insert[0]] += 6.0 / draws
 		count[plan.Flips.Delete[0]] += 2.0 / draws
 	}
@@ -117,11 +120,14 @@ func TestEveryAttackKeepsItsWord(t *testing.T) {
 				r := fx.Must(attack.Run(t.Context(), method, model, attack.Threat{}, job))
 				again := fx.Must(attack.Run(t.Context(), method, model, attack.Threat{}, job))
 				rescored := fx.Must(fx.Must(model.Model().On(fx.Must(g.Apply(r.Flips)))).Predict(job)).MCR(g, g.Split().Test)
-				if r.Flips.Total() == 0 || r.Flips.Total() > g.NumLinks()/10 || r.MCR != rescored || r.CleanMCR != before.MCR(g, g.Split().Test) ||
-					r.Labels != gnn.TrueLabels || r.Evaluation != attack.Evasion || !slices.Equal(r.Targets, g.Split().Test) || r.Backend != job.Device.String() {
+				if r.Flips.Total() == 0 || r.Flips.Total() > g.NumLinks()/10 || r.MCR != rescored ||
+					r.CleanMCR != before.MCR(g, g.Split().Test) ||
+					r.Labels != gnn.TrueLabels || r.Evaluation != attack.Evasion || !slices.Equal(r.Targets, g.Split().Test) ||
+					r.Backend != job.Device.String() {
 					t.Errorf("%s: %+v", name, r)
 				}
-				if _, isMinMax := method.(attack.MinMax); isMinMax == math.IsNaN(r.AdaptedMCR) || r.Backend[:2] == device.Go && !reflect.DeepEqual(r.Flips, again.Flips) {
+				if _, isMinMax := method.(attack.MinMax); isMinMax == math.IsNaN(r.AdaptedMCR) || r.Backend[:2] == device.Go &&
+					!reflect.DeepEqual(r.Flips, again.Flips) {
 					t.Errorf("%s, %s: a wrong adapted MCR, or a second run differs", name, r.Method)
 				}
 			}
@@ -138,7 +144,8 @@ func TestGradientAttacksBeatChance(t *testing.T) {
 		return fx.Must(attack.Poison(t.Context(), r, g, attack.Retrained{Architecture: gnn.GCN{}}, device.Job{}))
 	}
 	chance := fx.Must(run(t, attack.DICE{Budget: 0.05}, b, attack.Threat{}))
-	for _, method := range []attack.Method{attack.PGD{Budget: 0.05}, attack.PGD{Budget: 0.05, Loss: attack.CW}, attack.MinMax{Budget: 0.05, Steps: 30}} {
+	for _, method := range []attack.Method{attack.PGD{Budget: 0.05}, attack.PGD{Budget: 0.05, Loss: attack.CW},
+		attack.MinMax{Budget: 0.05, Steps: 30}} {
 		if r := fx.Must(run(t, method, b, attack.Threat{})); r.MCR < chance.MCR+3 {
 			t.Errorf("%s reaches %.1f, and chance %.1f", r.Method, r.MCR, chance.MCR)
 		}
@@ -155,7 +162,8 @@ func TestTheBestFlipOnThreeNodesIsFound(t *testing.T) {
 	model := fx.Must(gnn.New(gnn.GCN{Depth: 1}, gnn.Shape{Features: 2, Classes: 2}, gnn.Raw, map[string]gnn.Tensor{
 		"conv1.lin.weight": {Dims: []int{2, 2}, Data: []float32{1, 0, 0, 1}}, "conv1.bias": {Dims: []int{2}, Data: []float32{0, 0}},
 	}))
-	for _, method := range []attack.Method{attack.PGD{Budget: 1}, attack.PGD{Budget: 1, Loss: attack.CW}, attack.PRBCD{Budget: 1}, attack.GRBCD{Budget: 1}, attack.Search{Budget: 1}} {
+	for _, method := range []attack.Method{attack.PGD{Budget: 1}, attack.PGD{Budget: 1, Loss: attack.CW}, attack.PRBCD{Budget: 1},
+		attack.GRBCD{Budget: 1}, attack.Search{Budget: 1}} {
 		r := fx.Must(run(t, method, fx.Must(model.On(g)), attack.Threat{Targets: []int{0}}))
 		if !reflect.DeepEqual(r.Flips, graphs.Flips{Insert: []graphs.Link{{U: 0, V: 2}}}) || r.MCR != 100 {
 			t.Errorf("%s: got %+v", r.Method, r)

@@ -34,7 +34,8 @@ func TestBlockAttacksFlipWhatPyGDoes(t *testing.T) {
 func TestTheAttacksOnCora(t *testing.T) {
 	model, _ := fx.CoraReference(t, "gcn")
 	for method, want := range map[attack.Method][2]float64{
-		attack.PRBCD{Budget: 0.05}: {34.1 - 2, 34.1 + 2}, attack.GRBCD{Budget: 0.05}: {28.9 - 2, 28.9 + 2}, attack.Search{Budget: 0.05}: {50.5, math.Inf(1)},
+		attack.PRBCD{Budget: 0.05}: {34.1 - 2, 34.1 + 2}, attack.GRBCD{Budget: 0.05}: {28.9 - 2, 28.9 + 2},
+		attack.Search{Budget: 0.05}: {50.5, math.Inf(1)},
 	} {
 		if r := fx.Must(run(t, method, model, attack.Threat{})); r.MCR < want[0] || r.MCR > want[1] {
 			t.Errorf("%s reaches %.1f, want %v", r.Method, r.MCR, want)
@@ -53,7 +54,8 @@ func ring(nodes int) *gnn.Binding {
 func TestSparseAttacksNeedNoSquareMatrix(t *testing.T) {
 	const nodes = 50_000 // a matrix would take 10 GB
 	model := ring(nodes)
-	for _, method := range []attack.Method{attack.PRBCD{Budget: 0.001, Steps: 2}, attack.GRBCD{Budget: 0.001, Steps: 2}, attack.Search{Budget: 0.001, Effort: 0.01}} {
+	for _, method := range []attack.Method{attack.PRBCD{Budget: 0.001, Steps: 2}, attack.GRBCD{Budget: 0.001, Steps: 2},
+		attack.Search{Budget: 0.001, Effort: 0.01}} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		r := fx.Must(run(t, method, model, attack.Threat{Targets: model.Graph().Nodes()[:100]}))

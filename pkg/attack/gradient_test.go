@@ -85,7 +85,8 @@ func plainMetaLoss(s Scene, start [][]float32, epochs int, pair graphs.Link, amo
 
 	z := product(a, a, matrixOf(surrogateFeatures(g.Features()), n))
 	w := []*mat.Dense{matrixOf(start[0], g.Features().Width()), matrixOf(start[1], surrogateHidden)}
-	velocity := []*mat.Dense{matrixOf(make([]float32, len(start[0])), g.Features().Width()), matrixOf(make([]float32, len(start[1])), surrogateHidden)}
+	velocity := []*mat.Dense{matrixOf(make([]float32, len(start[0])), g.Features().Width()),
+		matrixOf(make([]float32, len(start[1])), surrogateHidden)}
 	for range epochs {
 		logits, residual := product(z, w[0], w[1]), mat.NewDense(n, len(g.Classes()), nil)
 		for _, v := range train {

@@ -27,17 +27,21 @@ func TestEveryAttackKeepsToItsLimits(t *testing.T) {
 			Only:      rapid.SampledFrom([]attack.Action{"", attack.Insert, attack.Delete}).Draw(t, "only"),
 			PerDegree: rapid.SampledFrom([]float64{0, 0.5, 1, math.Inf(1)}).Draw(t, "cap"), Controlled: someNodes.Draw(t, "controlled"),
 		}
-		threat := attack.Threat{Limits: limits, Targets: someNodes.Draw(t, "targets"), Labels: rapid.SampledFrom([]gnn.Labels{gnn.TrueLabels, gnn.PredictedLabels}).Draw(t, "source")}
+		threat := attack.Threat{Limits: limits, Targets: someNodes.Draw(t, "targets"),
+			Labels: rapid.SampledFrom([]gnn.Labels{gnn.TrueLabels, gnn.PredictedLabels}).Draw(t, "source")}
 		g, budget := model.Graph(), rapid.Float64Range(0.1, 1).Draw(t, "budget")
 		for _, method := range []attack.Method{
-			attack.DICE{Budget: budget}, attack.PGD{Budget: budget, Steps: 3, Draws: 2}, attack.MinMax{Budget: budget, Steps: 2, InnerSteps: 1, Draws: 2},
-			attack.Meta{Budget: budget, Epochs: 1}, attack.Search{Budget: budget, Effort: 0.01}, attack.PRBCD{Budget: budget, Steps: 3, Block: 20}, attack.GRBCD{Budget: budget, Steps: 3},
+			attack.DICE{Budget: budget}, attack.PGD{Budget: budget, Steps: 3, Draws: 2},
+			attack.MinMax{Budget: budget, Steps: 2, InnerSteps: 1, Draws: 2},
+			attack.Meta{Budget: budget, Epochs: 1}, attack.Search{Budget: budget, Effort: 0.01},
+			attack.PRBCD{Budget: budget, Steps: 3, Block: 20}, attack.GRBCD{Budget: budget, Steps: 3},
 		} {
 			r, err := attack.Run(t.Context(), method, model, threat, device.Job{})
 			if _, random := method.(attack.DICE); random && errors.Is(err, attack.ErrTooManyFlips) {
 				continue
 			}
-			if err != nil || float64(r.Flips.Total()) > budget*float64(g.NumLinks())+1e-9 || !within(limits, g, r.Flips) || r.Limits.String() != limits.String() {
+			if err != nil || float64(r.Flips.Total()) > budget*float64(g.NumLinks())+1e-9 || !within(limits, g, r.Flips) ||
+				r.Limits.String() != limits.String() {
 				t.Fatalf("%s: got %+v, %v", gnn.Name(method), r, err)
 			}
 			if r.Flips.Total() > 0 {

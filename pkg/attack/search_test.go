@@ -103,7 +103,8 @@ func TestSearchDoesNotDependOnTheCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	flips := func(cores int, seed uint64) graphs.Flips {
 		runtime.GOMAXPROCS(cores)
-		return fx.Must(attack.Run(t.Context(), attack.Search{Budget: 0.05, Effort: 0.01}, ring(2000), attack.Threat{}, device.Job{Seed: seed})).Flips
+		return fx.Must(attack.Run(t.Context(), attack.Search{Budget: 0.05, Effort: 0.01}, ring(2000), attack.Threat{},
+			device.Job{Seed: seed})).Flips
 	}
 	if one := flips(1, 0); !reflect.DeepEqual(one, flips(5, 0)) || reflect.DeepEqual(one, flips(1, 1)) {
 		t.Error("the flips follow the cores, or not the seed")

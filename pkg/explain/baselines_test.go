@@ -54,8 +54,9 @@ func TestBaselinesMatchPyG(t *testing.T) {
 		explained := map[Explainer]*Masks{}
 		for _, want := range answers.Masks {
 			e := map[string]Explainer{
-				"saliency": Saliency{Score: want.Score, Features: want.Features}, "integrated": IntegratedGradients{Score: want.Score, Features: want.Features},
-				"occlusion": Occlusion{Score: want.Score}, "attention": Attention{},
+				"saliency":   Saliency{Score: want.Score, Features: want.Features},
+				"integrated": IntegratedGradients{Score: want.Score, Features: want.Features},
+				"occlusion":  Occlusion{Score: want.Score}, "attention": Attention{},
 			}[want.Method]
 			if explained[e] == nil {
 				explained[e] = fx.Must(e.Explain(t.Context(), model, nil, job))
@@ -91,7 +92,8 @@ func patterned(classes []int, features gnn.FeatureMask) *Masks {
 			mask.Edges = append(mask.Edges, NewEdge(e, pattern(v, i)))
 		}
 		mask.Edges = heaviest(mask.Edges, 0)
-		for i := range map[gnn.FeatureMask]int{gnn.PerNode: len(classes), gnn.PerFeature: width, gnn.PerEntry: len(classes) * width}[features] {
+		for i := range map[gnn.FeatureMask]int{gnn.PerNode: len(classes), gnn.PerFeature: width,
+			gnn.PerEntry: len(classes) * width}[features] {
 			f := Feature{int32(i / width), int32(i % width), pattern(v, i)}
 			switch features {
 			case gnn.PerNode:
@@ -112,11 +114,13 @@ func TestFidelityMatchesPyG(t *testing.T) {
 			classes := fx.Must(model.Labels(want.Labels, job))
 			for features, pair := range want.Soft {
 				got := fx.Must(SoftFidelity(t.Context(), model, patterned(classes, features), job))
-				fx.Near(t, fmt.Sprintf("%s labels and the feature mask %q", want.Labels, features), []float64{got.Plus, got.Minus}, pair, 1e-6)
+				fx.Near(t, fmt.Sprintf("%s labels and the feature mask %q", want.Labels, features),
+					[]float64{got.Plus, got.Minus}, pair, 1e-6)
 			}
 			curve := fx.Must(FidelityCurve(t.Context(), model, patterned(classes, gnn.NoFeatures), want.Sparsities, job))
 			for i, f := range curve.Fidelities {
-				fx.Near(t, fmt.Sprint(want.Labels, " labels at ", want.Sparsities[i]), []float64{f.Plus, f.Minus, f.Characterisation(), curve.Area()},
+				fx.Near(t, fmt.Sprint(want.Labels, " labels at ", want.Sparsities[i]),
+					[]float64{f.Plus, f.Minus, f.Characterisation(), curve.Area()},
 					[]float64{want.Plus[i], want.Minus[i], want.Characterisation[i], want.Area}, 1e-6)
 			}
 		}

@@ -46,7 +46,8 @@ func ExampleMasks_WriteCSV() {
 
 var (
 	baselines = []explain.Explainer{
-		explain.Saliency{}, explain.IntegratedGradients{Steps: 4, Features: gnn.PerNode}, explain.Occlusion{}, explain.Attention{}, explain.Random{},
+		explain.Saliency{}, explain.IntegratedGradients{Steps: 4, Features: gnn.PerNode}, explain.Occlusion{},
+		explain.Attention{}, explain.Random{},
 	}
 	explainers = append([]explain.Explainer{
 		explain.GNNExplainer{}, explain.GNNExplainer{Features: gnn.PerFeature}, explain.PGExplainer{Epochs: 3}, explain.Learned{Epochs: 3},
@@ -68,7 +69,8 @@ func kindFor(e explain.Explainer) string {
 
 // weights lists a mask's weights by their edges, not by their rank.
 func weights(mask explain.Mask) (list []float32) {
-	for _, e := range slices.SortedFunc(slices.Values(mask.Edges), func(a, b explain.Edge) int { return int(a.Source-b.Source)<<20 + int(a.Target-b.Target) }) {
+	for _, e := range slices.SortedFunc(slices.Values(mask.Edges),
+		func(a, b explain.Edge) int { return int(a.Source-b.Source)<<20 + int(a.Target-b.Target) }) {
 		list = append(list, e.Weight)
 	}
 	return list
@@ -89,7 +91,8 @@ func TestAMaskDoesNotDependOnTheOtherTargets(t *testing.T) {
 func TestASmallMemoryBudgetChangesNoMask(t *testing.T) {
 	model := fx.Model("sage")
 	memory := 100_000 * device.Job{}.On().Workers()
-	if chunks := fx.Must(field.Chunks(device.Job{}.On(), engine.Of(model), model.Graph().Nodes(), gnn.NoFeatures, memory)); len(chunks) < 3 {
+	if chunks := fx.Must(field.Chunks(device.Job{}.On(), engine.Of(model), model.Graph().Nodes(), gnn.NoFeatures,
+		memory)); len(chunks) < 3 {
 		t.Fatalf("only %d chunks", len(chunks))
 	}
 	for _, within := range []func(memory int) explain.Explainer{
@@ -114,7 +117,8 @@ func TestMasksFollowTheSeedAndTheWeights(t *testing.T) {
 		run := func(b *gnn.Binding, seed uint64) *explain.Masks {
 			return fx.Must(e.Explain(t.Context(), b, nil, device.Job{Seed: seed}))
 		}
-		if first := run(model, 0); !reflect.DeepEqual(first, run(model, 0)) || reflect.DeepEqual(first, run(model, 1)) == explain.UsesSeed(e) ||
+		if first := run(model, 0); !reflect.DeepEqual(first, run(model, 0)) ||
+			reflect.DeepEqual(first, run(model, 1)) == explain.UsesSeed(e) ||
 			reflect.DeepEqual(first, run(fx.Model(kindFor(e)+"-start"), 0)) {
 			t.Errorf("%s: the same call differs, other weights do not, or another seed belies UsesSeed", gnn.Name(e))
 		}
@@ -158,7 +162,8 @@ func TestTheSmallestGraphs(t *testing.T) {
 				case explain.IntegratedGradients, explain.Occlusion: // an edge may count against the class
 					fewest = 0
 				}
-				if n := len(pair.Nodes[0].Edges); n < fewest || n > 2 || len(pair.Nodes[2].Edges) != 0 || len(none.Nodes) != 2 || none.NumWeights() != 0 {
+				if n := len(pair.Nodes[0].Edges); n < fewest || n > 2 || len(pair.Nodes[2].Edges) != 0 || len(none.Nodes) != 2 ||
+					none.NumWeights() != 0 {
 					t.Errorf("%s on %s: got %v and %v", gnn.Name(e), a, pair.Nodes, none.Nodes)
 				}
 			}

@@ -15,7 +15,8 @@ func TestABatchInPiecesTakesTheSameSteps(t *testing.T) {
 	fx.OnBackends(t, func(t *testing.T, job device.Job) {
 		fit := func(size, pieces int) []float32 {
 			f := fitting{
-				start: []*tensors.Tensor{tensors.FromFlatDataAndDimensions([]float32{0, 9}, 2)}, batches: [][]int{{1, 2, 3, 4, 5}, {7}}, epochs: 40, rate: 0.3,
+				start:   []*tensors.Tensor{tensors.FromFlatDataAndDimensions([]float32{0, 9}, 2)},
+				batches: [][]int{{1, 2, 3, 4, 5}, {7}}, epochs: 40, rate: 0.3,
 				size: func(int) int { return size }, schedule: func(int) float64 { return 0 },
 				loss: func(t *device.Trace, p piece, network []*graph.Node, _, _ *graph.Node) *graph.Node {
 					var points []float32

@@ -16,12 +16,14 @@ func TestAHubIsExplainedOrRefusedWithAnEstimate(t *testing.T) {
 		ends = append(ends, 0, v+1)
 	}
 	model := fx.Tiny(gnn.GCN{}, make([]int, leaves+1), ends...)
-	for _, mask := range fx.Must(explain.GNNExplainer{TopK: 2, Epochs: 5}.Explain(t.Context(), model, []int{0, 1, 2, 3}, device.Job{})).Nodes {
+	for _, mask := range fx.Must(explain.GNNExplainer{TopK: 2, Epochs: 5}.Explain(t.Context(), model, []int{0, 1, 2, 3},
+		device.Job{})).Nodes {
 		if len(mask.Edges) != 2 {
 			t.Errorf("node %d has the edges %v", mask.Node, mask.Edges)
 		}
 	}
-	for _, e := range []explain.Explainer{explain.GNNExplainer{}, explain.Random{}, explain.PGExplainer{TopK: 2}, explain.Learned{TopK: 2}} {
+	for _, e := range []explain.Explainer{explain.GNNExplainer{}, explain.Random{}, explain.PGExplainer{TopK: 2},
+		explain.Learned{TopK: 2}} {
 		_, err := e.Explain(t.Context(), model, nil, device.Job{})
 		fx.Fails(t, err, "about", "over the memory budget of 2048 MB")
 	}

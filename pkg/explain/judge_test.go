@@ -122,7 +122,8 @@ func TestPGExplainerFindsHousesAndCycles(t *testing.T) {
 			planted, job := fx.Must(benchmark.Generate(seed)), device.Job{Seed: seed}
 			model, _, err := gnn.Training{Epochs: 500}.Fit(t.Context(), counter, planted.Graph, job)
 			b := fx.Must(fx.Must(model, err).On(planted.Graph))
-			for i, e := range []explain.Explainer{explain.PGExplainer{Entropy: new(0.0), Epochs: 10, Sample: 128, Batch: 8}, explain.Random{}} {
+			for i, e := range []explain.Explainer{explain.PGExplainer{Entropy: new(0.0), Epochs: 10, Sample: 128, Batch: 8},
+				explain.Random{}} {
 				masks := fx.Must(e.Explain(t.Context(), b, explain.MotifNodes(planted.Motifs...), job))
 				means[i] += fx.Must(explain.MotifAUC(b, masks, planted.Motifs)).Pooled / seeds
 			}

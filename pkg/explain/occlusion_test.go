@@ -80,7 +80,8 @@ func TestOcclusionMatchesBruteForceOnRandomGraphs(t *testing.T) {
 						weightOf[gnn.Edge{Source: int(edge.Source), Target: int(edge.Target)}] = edge.Weight
 					}
 					for edge, fall := range falls {
-						fx.Near(t, fmt.Sprint(gnn.Name(a), ", node ", mask.Node, ", edge ", edge), []float32{weightOf[edge] * largest}, []float32{max(fall, 0)}, 1e-4)
+						fx.Near(t, fmt.Sprint(gnn.Name(a), ", node ", mask.Node, ", edge ", edge),
+							[]float32{weightOf[edge] * largest}, []float32{max(fall, 0)}, 1e-4)
 					}
 					compared += len(weightOf)
 				}

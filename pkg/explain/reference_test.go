@@ -70,7 +70,8 @@ func TestGNNExplainerMatchesPyG(t *testing.T) {
 			for _, want := range fx.Answers[answers](name).Masks {
 				kind := [2]string{string(want.Features), string(want.Labels)}
 				if explained[kind] == nil {
-					explained[kind] = fx.Must(GNNExplainer{InitStd: new(0.0), Features: want.Features, Labels: want.Labels}.Explain(t.Context(), fx.Model(name), nil, job))
+					explained[kind] = fx.Must(GNNExplainer{InitStd: new(0.0), Features: want.Features,
+						Labels: want.Labels}.Explain(t.Context(), fx.Model(name), nil, job))
 				}
 				got := explained[kind].Nodes[want.Node]
 				a.add(inOrder(got, edges), want.Edges)
@@ -131,7 +132,8 @@ func TestPGExplainerMatchesPyG(t *testing.T) {
 
 			got := fx.Must(job.Device.Eval(func(t *device.Trace) []*graph.Node {
 				weights := feed(t, network)
-				loss := PGExplainer{}.WithDefaults().loss(t, s, want.Nodes, weights, func(l *graph.Node) *graph.Node { return graph.DivScalar(l, firstTemperature) })
+				loss := PGExplainer{}.WithDefaults().loss(t, s, want.Nodes, weights,
+					func(l *graph.Node) *graph.Node { return graph.DivScalar(l, firstTemperature) })
 				return []*graph.Node{loss, autodiff.Gradient(loss, weights[0])[0]}
 			}))
 			fx.Near(t, name+" loss", got[0], []float32{want.Loss}, 1e-4)

@@ -61,8 +61,8 @@ func TestGuidedAttacksBeatTheControlOnDirectedGraphs(t *testing.T) {
 	} {
 		control := 0.0
 		for seed := range uint64(controls) {
-			control += fx.Must(attack.Run(t.Context(), attack.DICE{Budget: budget}, model, attack.Threat{},
-				device.Job{Seed: seed})).MCR / controls
+			r := fx.Must(attack.Run(t.Context(), attack.DICE{Budget: budget}, model, attack.Threat{}, device.Job{Seed: seed}))
+			control += r.MCR / controls
 		}
 		for _, method := range guidedAttacks(budget) {
 			if r := fx.Must(run(t, method, model, attack.Threat{})); r.MCR <= control {

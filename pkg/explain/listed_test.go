@@ -111,8 +111,10 @@ func TestEveryExplainersFidelityOnAListedGraph(t *testing.T) {
 				masks.Nodes[i].Features = nil
 				weights := byID(g, mask)
 				loses := func() float64 {
-					return map[bool]float64{true: 1}[underMask(model,
-						weights).Labels()[mask.Node] != mask.Class] / float64(len(masks.Nodes))
+					if underMask(model, weights).Labels()[mask.Node] == mask.Class {
+						return 0
+					}
+					return 1 / float64(len(masks.Nodes))
 				}
 				want.Minus += loses()
 				for id := range weights {

@@ -113,7 +113,7 @@ class Recorder(TorchFunctionMode):
         self._known = WeakIdKeyDictionary()  # from a tensor to its step, and its version at the time
         self._last_write: Place | None = None
         self._leaf: tuple[FrameType, Step] | None = None
-        self._busy = False  # in a torch function, or in our own use of tensors
+        self._busy = False  # while _watch itself handles tensors
 
     def run(self, graph: Data, output: int | str | None) -> list[Step]:
         """Returns the steps that lead to the prediction, which is the last."""

@@ -36,13 +36,13 @@ def record(model: nn.Module, real: dict[str, Any], output: int | str | None) -> 
     steps = Recorder(model, keep_values=False).run(graph_of(real), output)
     _check_task(steps, real["num_nodes"])
     _check_labels(real.get("y"), prediction)
+    _check_private([step for step in steps if step.op == "weight"], real)
 
     torch.default_generator.manual_seed(0)
     tables = _node_tables(steps, real["num_nodes"])
     graphs = _probe_graphs(model, real)
     probes = [_Probe(model, graph, output, tables) for graph in graphs]
     merged = Merged([steps, *(probe.steps for probe in probes)], [g["num_nodes"] for g in (real, *graphs)], set(tables))
-    _check_private(merged.weights, real)
 
     names = [step["name"] for step in merged.steps if step["op"] == "input"]
     columns = Columns.of(names, real)
@@ -119,12 +119,13 @@ def _probe_graphs(model: nn.Module, real: dict[str, Any]) -> list[dict[str, Any]
     return [random_graph(real, kinds, small, self_loops=False), random_graph(real, kinds, large, self_loops=True)]
 
 
-def _check_private(weights: dict[str, Tensor], real: dict[str, Any]) -> None:
+def _check_private(held: list[Step], real: dict[str, Any]) -> None:
+    """Refuses a model that uses its own copy of the graph, which would be saved, or folded into a constant."""
     for name in [*row_kinds(real), "edge_index"]:
-        for held, weight in weights.items():
+        for step in held:
             # A tensor of zeros or ones may equal an attribute by chance, and tells nothing.
-            if weight.shape == real[name].shape and (weight == real[name]).all() and len(weight.unique()) > 1:
-                raise ExportError(f"the model holds a copy of the graph's {name} as {held}: pass it to forward instead")
+            if step.shape == real[name].shape and (step.value == real[name]).all() and len(real[name].unique()) > 1:
+                raise ExportError(f"{step.place}: the model holds a copy of the graph's {name}: pass it to forward")
 
 
 class _Probe:

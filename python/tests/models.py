@@ -344,6 +344,35 @@ def within_rows():
 
 
 @works
+def rarer_operations():
+    def function(_, h):
+        a, b, c = h.view(-1, 4, 3).permute(2, 0, 1).unbind(0)
+        parts = [a.sin(), b.cos(), torch.maximum(a, b), torch.min(b, c), F.hardsigmoid(c), a.clamp_max(0.2)]
+        parts += [torch.full_like(a, 0.3).masked_fill(b <= 0, 1), c.square() / 3]
+        columns = [
+            a.var(1, keepdim=True),
+            b.amin(1, True),
+            torch.linalg.norm(c, dim=1)[:, None],
+            2 / (1 + a[:, :1] ** 2),
+        ]
+        return torch.hstack(parts + [column.expand(-1, 4) for column in columns] + [a.isinf() + h.split([8, 4], 1)[1]])
+
+    return between(function, 13 * 4), graph()
+
+
+@works
+def own_normalisation():
+    def forward(self, x, edge_index, edge_weight):
+        edges, weights = utils.add_self_loops(edge_index, edge_weight, num_nodes=len(x))
+        share = weights / utils.scatter(weights, edges[0], dim_size=len(x))[edges[0]]
+        h = self.spread(self.lin(x), edges, share).relu()
+        return self.conv(h, utils.add_remaining_self_loops(edge_index)[0])
+
+    parts = dict(lin=nn.Linear(FEATURES, WIDTH), spread=G.SimpleConv(), conv=G.SAGEConv(WIDTH, CLASSES))
+    return net(forward, **parts), weighted(undirected=True)
+
+
+@works
 def one_logit():
     def forward(self, x, edge_index):
         return torch.sigmoid(self.head(self.conv(x, edge_index).relu())).squeeze(-1)
@@ -588,7 +617,7 @@ def adds_loops_to_loops():
     return net(forward, conv=G.SAGEConv(FEATURES, CLASSES)), graph()
 
 
-@refused("models.py:")
+@refused("models.py:", "holds a copy of the graph's edge_index")
 def holds_the_graph():
     data = graph()
     return net(lambda self, x: self.conv(x, data.edge_index), conv=G.GCNConv(FEATURES, CLASSES)), data
@@ -599,6 +628,12 @@ def holds_the_features():
     data = graph(n_id=lambda _: torch.arange(NODES))
     parts = dict(table=nn.Embedding.from_pretrained(data.x), gnn=pair(G.GCNConv))
     return net(lambda self, n_id, edge_index: self.gnn(self.table(n_id), edge_index), **parts), data
+
+
+@refused("models.py:", "holds a copy of the graph's x")
+def folds_the_features():
+    data = graph()
+    return net(lambda self, x, edge_index: self.gnn(x - data.x.mean(0), edge_index), gnn=pair(G.GCNConv)), data
 
 
 @refused("tuple", "output=0")

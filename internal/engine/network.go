@@ -11,8 +11,8 @@ import (
 )
 
 // ErrIgnoresMask is the error for explaining a model that passes no messages.
-var ErrIgnoresMask = errors.New("gnn: the model ignores the edge mask: " +
-	"as in an MLP, its output does not pass through Layout.Sum, Mean or Reduce")
+var ErrIgnoresMask = errors.New("gnn: the model passes no messages along edges, like an MLP, " +
+	"and so ignores the edge mask: its output does not come through Layout.Sum, Mean, Max or Reduce")
 
 // Forward describes a model's logits, and says over how many hops they have come.
 type Forward func(p *Pass, features Input) (logits *Lazy, hops int)
@@ -49,6 +49,17 @@ type Traits struct {
 	EdgeRows bool
 	// ReadsWeights and ReadsAttributes say that the output depends on those of the edges.
 	ReadsWeights, ReadsAttributes bool
+}
+
+// EdgeCost says how many usual edges one of this network's is worth, in time and in
+// memory. It is above 1 where long rows are computed for each edge, as in a maximum
+// over raw features.
+func (t Traits) EdgeCost() int {
+	const usualWidth = 64
+	if !t.EdgeRows {
+		return 1
+	}
+	return max(t.Widest/usualWidth, 1)
 }
 
 // NoteWidth tells the pass of a row of that length, for its Traits.

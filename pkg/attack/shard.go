@@ -28,7 +28,7 @@ func newShard(s Scene, v valuation, d *device.Device) *shard {
 	return &shard{
 		trials: trial.New(d, b, s.Targets), valuation: v,
 		hops: b.Hops, classes: s.Model.Model().Classes(),
-		edgeCost:   edgeCost(b),
+		edgeCost:   b.EdgeCost(),
 		wholeGraph: b.Hops * (b.Graph.NumEdges() + loopAndPadding*b.Graph.NumNodes()),
 	}
 }
@@ -46,17 +46,6 @@ const (
 	// costs beside the model, and the upper leaves a graph with hubs enough moves.
 	leastWork, mostWork = 200, 5000
 )
-
-// edgeCost says how many usual edges one of this network's is worth, in time and in
-// memory. It is above 1 where long rows are computed for each edge, as in a maximum
-// over raw features.
-func edgeCost(b *engine.Bound) int {
-	const usualWidth = 64
-	if !b.EdgeRows {
-		return 1
-	}
-	return max(b.Widest/usualWidth, 1)
-}
 
 // run sets fresh, and each move's targets. When estimating, a move changes only its
 // ends and the nodes that they send to.

@@ -25,7 +25,7 @@ func (g *Graph) LargestComponentNodes() (kept []int) {
 		if seen[v] {
 			continue
 		}
-		component := walker.Around(v, g.NumNodes())
+		component := walker.Within(v, g.NumNodes())
 		for _, u := range component {
 			seen[u] = true
 		}

@@ -12,35 +12,24 @@ type Walker struct {
 // Walker returns a new Walker on g.
 func (g *Graph) Walker() *Walker { return &Walker{graph: g, seen: make([]int32, g.NumNodes())} }
 
-// Within returns v and the nodes whose messages reach it in at most that many
-// hops, the nearest first. The list is valid until the next call.
-func (w *Walker) Within(v, hops int) []int { return w.spread(v, hops, false) }
-
-// Around is Within when edges are followed in both directions.
-func (w *Walker) Around(v, hops int) []int { return w.spread(v, hops, w.graph.Directed()) }
-
-func (w *Walker) spread(v, hops int, alsoOut bool) []int {
+// Within returns v and the nodes whose messages reach it in at most that many hops,
+// the nearest first. The list is valid until the next call.
+func (w *Walker) Within(v, hops int) []int {
 	w.walk++
 	w.nodes, w.seen[v] = append(w.nodes[:0], v), w.walk
 	for expanded := 0; hops > 0 && expanded < len(w.nodes); hops-- {
 		frontier := w.nodes[expanded:]
 		expanded = len(w.nodes)
 		for _, u := range frontier {
-			if w.reach(w.graph.Neighbours(u)); alsoOut {
-				w.reach(w.graph.Out(u))
+			for _, next := range w.graph.Neighbours(u) {
+				if !w.Reached(next) {
+					w.nodes, w.seen[next] = append(w.nodes, next), w.walk
+				}
 			}
 		}
 	}
 	return w.nodes
 }
 
-func (w *Walker) reach(nodes []int) {
-	for _, v := range nodes {
-		if !w.Reached(v) {
-			w.nodes, w.seen[v] = append(w.nodes, v), w.walk
-		}
-	}
-}
-
-// Reached reports whether the last walk returned v.
+// Reached reports whether the last call of Within returned v.
 func (w *Walker) Reached(v int) bool { return w.seen[v] == w.walk }

@@ -139,7 +139,7 @@ func (s *Slopes) edgesOfPair() int {
 // each run repeats, would outweigh that on the edges.
 func (s *Slopes) edgesInRun() int {
 	nodes := s.bound.Graph.NumNodes()
-	pairs := max(4096, nodes/2)
+	pairs := max(4096/min(s.bound.EdgeCost(), 16), nodes/2)
 	if s.job.On().Accelerated() {
 		pairs = max(pairs, 1<<18)
 	}

@@ -3,6 +3,7 @@
 # Runs one check on GNNPROBE_BACKEND, in gpu-check's unpacked folder. Checks run
 # side by side, so each prints its log in one piece when it ends.
 set -u
+trap : INT TERM # a check that is stopped still prints its log
 
 commands() {
   set -- --no-cache --data cora

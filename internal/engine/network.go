@@ -31,6 +31,8 @@ type Network struct {
 type Traits struct {
 	// Hops is how many edges away a node can still affect an output.
 	Hops int
+	// Outputs is the length of a row of logits.
+	Outputs int
 	// Widest is the longest row that is computed for a node or an edge.
 	Widest int
 	// Counts lists those that the network reads.
@@ -60,6 +62,11 @@ func (t Traits) EdgeCost() int {
 		return 1
 	}
 	return max(t.Widest/usualWidth, 1)
+}
+
+// CountsOutgoing reports whether the network reads a Count of the edges out of a node.
+func (t Traits) CountsOutgoing() bool {
+	return slices.ContainsFunc(t.Counts, func(c Count) bool { return c.Of == Outgoing })
 }
 
 // NoteWidth tells the pass of a row of that length, for its Traits.

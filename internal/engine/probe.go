@@ -30,7 +30,7 @@ func (n *Network) Discover(t *device.Trace, features int, kind EdgeKind) *graph.
 	output, hops := n.Forward(p, p.SparseInput(Entries{}, probeRows, features, nil))
 	logits := output.Get()
 	n.Traits = p.traits
-	n.Hops, n.SendsCounts = hops, seen.sendsAny(counts)
+	n.Hops, n.Outputs, n.SendsCounts = hops, ops.Dim(logits, 1), seen.sendsAny(counts)
 	return logits
 }
 

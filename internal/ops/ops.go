@@ -21,6 +21,15 @@ func Rows(x *graph.Node, from, to int) *graph.Node {
 // Stacked returns the rows of all the parts.
 func Stacked(parts ...*graph.Node) *graph.Node { return graph.Concatenate(parts, 0) }
 
+// Copies returns x with each row repeated in its place, so that there are n in all.
+func Copies(x *graph.Node, n int) *graph.Node {
+	rows, width := Dim(x, 0), Dim(x, 1)
+	if rows == n {
+		return x
+	}
+	return graph.Reshape(graph.BroadcastToDims(graph.Reshape(x, rows, 1, width), rows, n/rows, width), n, width)
+}
+
 // ZeroPadded returns x, extended with zeros to n rows.
 func ZeroPadded(x *graph.Node, n int) *graph.Node {
 	if Dim(x, 0) == n {

@@ -93,3 +93,18 @@ func Guides(m Model, method attack.Method, e explain.Explainer, targets []int) [
 	}
 	return nil
 }
+
+// LoadAccounts returns the readable account of each node that was explained, in their order.
+func (m Masks) LoadAccounts(ctx context.Context) ([]explain.Account, error) {
+	accounts := func(ctx context.Context, b *gnn.Binding, job device.Job) ([]explain.Account, error) {
+		masks, err := m.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return explain.Accounts(ctx, b, masks, job)
+	}
+	return use(ctx, m.model.data, modelStep(m.model, "Checking the explanations of", m.model.seed, keyOf("pkg/explain", nil, m.masks.key), accounts))
+}
+
+// Accounts is LoadAccounts for a cell.
+func (m Masks) Accounts() []explain.Account { return get(m.LoadAccounts) }

@@ -62,6 +62,8 @@ func (t Threat) check(g *graphs.Graph) error {
 	}
 	labelled := func(v int) bool { return g.Labels()[v] != graphs.Unlabelled }
 	switch {
+	case t.Labels != gnn.TrueLabels && t.Labels != gnn.PredictedLabels:
+		return fmt.Errorf("attack: unknown labels %q: use %s or %s", t.Labels, gnn.TrueLabels, gnn.PredictedLabels)
 	case len(t.Targets) == 0:
 		return errors.New("attack: there is no target: give targets, or a graph with test nodes")
 	case t.Labels == gnn.TrueLabels && !slices.ContainsFunc(t.Targets, labelled):

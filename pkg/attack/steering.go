@@ -57,8 +57,8 @@ func newGuide(s Scene, steering Steering, job device.Job) (guide, error) {
 	}
 	g.masks = map[int]weightedEdges{}
 	for _, mask := range s.Masks.Nodes {
-		w, sum := weightedEdges{edges: mask.Edges}, float32(0)
-		for _, e := range mask.Edges {
+		w, sum := weightedEdges{edges: mask.For()}, float32(0)
+		for _, e := range w.edges {
 			sum += e.Weight
 			w.sums = append(w.sums, sum)
 		}

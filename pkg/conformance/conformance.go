@@ -53,6 +53,7 @@ var checks = []struct {
 	{"soft links have the right gradient, at 0 too", (*subject).heedsStrengths},
 	{"the slope of each pair of nodes is that gradient", (*subject).hasSlopes},
 	{"a trial of some flips gives the edited graph's output", (*subject).scoresTrials},
+	{"many deletions at once give the edited graphs' outputs", (*subject).playsCoalitions},
 	{"training lowers the loss", (*subject).learns},
 	{"saved weights give the same output", (*subject).survivesSaving},
 }

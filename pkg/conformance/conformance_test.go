@@ -21,13 +21,6 @@ func ExampleCheck() {
 	// Output: <nil>
 }
 
-// headed ends a model with a linear layer, since heads cannot share any number of classes.
-type headed struct{ gnn.Architecture }
-
-func (a headed) Forward(p gnn.Params, g gnn.Layout, x gnn.Nodes, classes int) gnn.Nodes {
-	return gnn.Linear{}.Apply(p.In("out"), a.Architecture.Forward(p, g, x, 4), classes)
-}
-
 func TestTheBuiltInLayersConform(t *testing.T) {
 	models := fx.LayerModels()
 	for _, name := range []string{
@@ -37,7 +30,7 @@ func TestTheBuiltInLayersConform(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			conformance.Test(t, headed{models[name]})
+			conformance.Test(t, fx.Headed{Architecture: models[name]})
 		})
 	}
 }

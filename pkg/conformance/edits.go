@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/layout/coalition"
 	"github.com/gnnprobe/gnnprobe/internal/layout/dense"
 	"github.com/gnnprobe/gnnprobe/internal/layout/slope"
 	"github.com/gnnprobe/gnnprobe/internal/layout/trial"
@@ -163,4 +164,25 @@ func (s *subject) scoresTrials(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// playsCoalitions deletes the first two links that influence the hub, and then all the others.
+func (s *subject) playsCoalitions(context.Context) error {
+	r := coalition.NewRunner(s.job.Device, engine.Of(s))
+	defer r.Close()
+	players := r.Influencing(hub)
+	first := coalition.First(min(len(players), 2))
+	got, err := r.Play([]coalition.Game{{Target: hub, Players: players}}, []coalition.Coalition{{Listed: first}, {Listed: first, Alone: true}})
+	if err != nil {
+		return err
+	}
+	var want []float32
+	for _, deleted := range [][]graphs.Link{players[:len(first)], players[len(first):]} {
+		logits, err := s.logitsAfter(s.Graph().Toggle(deleted))
+		if err != nil {
+			return err
+		}
+		want = append(want, row(logits, hub)...)
+	}
+	return mixesRows(agree("logit", got, want))
 }

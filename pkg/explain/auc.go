@@ -43,7 +43,7 @@ func MotifAUC(model *gnn.Binding, masks *Masks, motifs [][]graphs.Link) (AUC, er
 		if motif == nil {
 			continue
 		}
-		own, weights := ranked{}, mask.weights()
+		own, weights := ranked{}, mask.weights(r.graph)
 		for _, end := range r.ends(mask.Node) {
 			for _, e := range r.graph.EdgesInto(end) {
 				own.weights = append(own.weights, float64(weights[e]))

@@ -39,6 +39,9 @@ func (m Mask) problem(model *gnn.Binding) string {
 	if classes := model.Model().Classes(); m.Class < 0 || m.Class >= classes {
 		return fmt.Sprintf("explains class %d, but the model has %d classes", m.Class, classes)
 	}
+	if m.ByLink {
+		return m.linkProblem(g)
+	}
 	for _, e := range m.Edges {
 		switch {
 		case e.Target < 0 || int(e.Target) >= g.NumNodes() || g.EdgeID(e.InGraph()) == graphs.Absent:
@@ -52,6 +55,24 @@ func (m Mask) problem(model *gnn.Binding) string {
 	}
 	if g.HasRepeats() || g.NumSelfLoops() > 0 {
 		return m.uncountedRepeat()
+	}
+	return ""
+}
+
+func (m Mask) linkProblem(g *graphs.Graph) string {
+	for i, e := range m.Edges {
+		u, v := int(e.Source), int(e.Target)
+		switch {
+		case min(u, v) < 0 || max(u, v) >= g.NumNodes() || u == v || m.Search == nil && !g.Linked(u, v):
+			return fmt.Sprintf("has %s, which is no link of the graph", e.name())
+		case !isFinite(e.Weight):
+			return fmt.Sprintf("has the weight %v", e.Weight)
+		case i > 0 && e.Weight > m.Edges[i-1].Weight:
+			return "does not list its heaviest edges first"
+		}
+	}
+	if len(m.Links(g)) < len(m.Edges) {
+		return "is ByLink, but has a link twice"
 	}
 	return ""
 }

@@ -102,3 +102,10 @@ func heaviest(edges []Edge, k int) []Edge {
 	}
 	return slices.Clone(edges[:k])
 }
+
+// divideByFirst scales weights that descend so that the first is 1.
+func divideByFirst(edges []Edge) {
+	for i := range slices.Backward(edges) {
+		edges[i].Weight /= edges[0].Weight
+	}
+}

@@ -3,8 +3,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
 	"sync"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -63,7 +61,7 @@ func (e Occlusion) onWholeGraph(ctx context.Context, model *gnn.Binding, result 
 		defer adding.Unlock()
 		for i, v := range result.targets {
 			switch fall := unmasked[0][i] - masked[0][i]; {
-			case !(math.Abs(float64(fall)) <= math.MaxFloat32):
+			case !isFinite(fall):
 				return result.notFinite(v)
 			case fall > 0:
 				if falls[i] = append(falls[i], NewEdge(edges[id], fall)); len(falls[i]) == 2*e.TopK {
@@ -81,9 +79,7 @@ func (e Occlusion) onWholeGraph(ctx context.Context, model *gnn.Binding, result 
 	for i, v := range result.targets {
 		// Where sums have no fixed order, as on a GPU, rounding gives falls to edges out of reach.
 		kept := heaviest(r.rank(Mask{Node: v, Edges: falls[i]}).edges, e.TopK)
-		for k := range slices.Backward(kept) {
-			kept[k].Weight /= kept[0].Weight
-		}
+		divideByFirst(kept)
 		falls[i] = nil
 		result.put(Mask{Node: v, Class: classes[v], Edges: kept})
 	}

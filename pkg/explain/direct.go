@@ -28,7 +28,7 @@ func (e Attention) Explain(ctx context.Context, model *gnn.Binding, targets []in
 	if err != nil {
 		return nil, err
 	}
-	return direct{method: e.String(), topK: e.TopK, weigher: func(int) func(end, rank int) float32 {
+	return direct{method: e.String(), topK: e.TopK, weigher: func([]int) func(end, rank int) float32 {
 		return func(end, rank int) float32 {
 			_, firstEdge := model.Graph().In(end)
 			return attention[firstEdge+rank]
@@ -54,8 +54,8 @@ func (Random) String() string { return "Random" }
 
 // Explain implements Explainer.
 func (e Random) Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
-	return direct{method: e.String(), topK: e.TopK, labels: e.Labels, weigher: func(node int) func(end, rank int) float32 {
-		random := seeded.Rand(job.Seed, "random mask", node)
+	return direct{method: e.String(), topK: e.TopK, labels: e.Labels, weigher: func(ends []int) func(end, rank int) float32 {
+		random := seeded.Rand(job.Seed, "random mask", ends[0])
 		return func(int, int) float32 { return 1 - random.Float32() }
 	}}.explain(ctx, model, targets, job)
 }
@@ -65,9 +65,11 @@ type direct struct {
 	method string
 	topK   int
 	labels gnn.Labels
-	// weigher returns, for a node being explained, the weight of the edge into
-	// end from its neighbour of that rank.
-	weigher func(node int) func(end, rank int) float32
+	// relative asks for each node's weights to be divided by its largest.
+	relative bool
+	// weigher is given the ends of a field's edges, of which the node being explained is the
+	// first. It returns the weight of the edge into end from its neighbour of that rank.
+	weigher func(ends []int) func(end, rank int) float32
 }
 
 func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error) {
@@ -75,7 +77,7 @@ func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, 
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLabels(d.labels, model.Graph(), result.targets); err != nil {
+	if err := checkLabels(d.labels, model, result.targets); err != nil {
 		return nil, err
 	}
 	classes, err := model.Labels(cmp.Or(d.labels, gnn.PredictedLabels), job)
@@ -87,16 +89,21 @@ func (d direct) explain(ctx context.Context, model *gnn.Binding, targets []int, 
 		var edges []Edge
 		r := newReach(model)
 		for _, v := range groups[i] {
-			weight := d.weigher(v)
+			ends := r.ends(v)
+			weight := d.weigher(ends)
 			edges = edges[:0]
-			for _, end := range r.ends(v) {
+			for _, end := range ends {
 				for rank, e := range r.graph.EdgesInto(end) {
 					if w := weight(end, rank); w > 0 {
 						edges = append(edges, NewEdge(e, w))
 					}
 				}
 			}
-			result.put(Mask{Node: v, Class: classes[v], Edges: heaviest(edges, d.topK)})
+			mask := Mask{Node: v, Class: classes[v], Edges: heaviest(edges, d.topK)}
+			if d.relative {
+				divideByFirst(mask.Edges)
+			}
+			result.put(mask)
 		}
 		return nil
 	})

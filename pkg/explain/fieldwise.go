@@ -85,7 +85,7 @@ func (f fieldwise) start(model *gnn.Binding, targets []int, job device.Job) (*co
 	if err != nil {
 		return nil, err
 	}
-	return result, checkLabels(f.labels, model.Graph(), result.targets)
+	return result, checkLabels(f.labels, model, result.targets)
 }
 
 // fill runs the program on each chunk of the result's targets.
@@ -105,15 +105,16 @@ func (f fieldwise) fill(ctx context.Context, result *collection, chunks [][]int,
 	})
 }
 
-func checkLabels(labels gnn.Labels, g *graphs.Graph, targets []int) error {
-	switch labels {
+func checkLabels(labels gnn.Labels, model *gnn.Binding, targets []int) error {
+	switch g := model.Graph(); labels {
 	case "", gnn.PredictedLabels:
 	case gnn.TrueLabels:
 		if i := slices.IndexFunc(targets, func(v int) bool { return g.Labels()[v] == graphs.Unlabelled }); i >= 0 {
 			return fmt.Errorf("explain: node %s has no true label to explain", g.ID(targets[i]))
 		}
 	default:
-		return fmt.Errorf("explain: unknown labels %q: use %s or %s", labels, gnn.TrueLabels, gnn.PredictedLabels)
+		_, err := model.ClassOf(labels)
+		return err
 	}
 	return nil
 }

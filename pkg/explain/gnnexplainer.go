@@ -34,7 +34,8 @@ type GNNExplainer struct {
 	InitStd *float64
 	// Features asks for a feature mask, learned together with the edge mask.
 	Features gnn.FeatureMask
-	// Labels says which class to explain. The default is the predicted one.
+	// Labels says which class to explain: the predicted one, which is the default,
+	// the true one, or any, as in gnn.Class("Theory").
 	Labels gnn.Labels
 	// Memory is the budget in bytes for the nodes in progress. The default is
 	// DefaultMemory. The result may take the larger of the two.

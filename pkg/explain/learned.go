@@ -112,7 +112,7 @@ func (e Learned) train(ctx context.Context, seen margins, job device.Job) ([]gnn
 			// A field's loss is the mean over its edges.
 			want, share := make([]float32, ops.Dim(logits, 0)), make([]float32, ops.Dim(logits, 0))
 			for i, v := range p.nodes {
-				weights, from, to := lessons[v].weights(), f.starts[i], f.starts[i+1]
+				weights, from, to := lessons[v].weights(seen.model.Graph()), f.starts[i], f.starts[i+1]
 				for k := from; k < to; k++ {
 					want[k], share[k] = weights[f.edges[k].InGraph()], 1/float32(to-from)
 				}

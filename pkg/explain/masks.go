@@ -24,7 +24,8 @@ type Explainer interface {
 	Explain(ctx context.Context, model *gnn.Binding, targets []int, job device.Job) (*Masks, error)
 }
 
-// Edge is a directed edge and its importance, between 0 and 1.
+// Edge is a directed edge and its importance, between 0 and 1. In a mask that is
+// ByLink, it is a link and its signed weight.
 type Edge struct {
 	Source, Target int32
 	Weight         float32
@@ -55,6 +56,13 @@ type Mask struct {
 	Node, Class int
 	Edges       []Edge
 	Features    []Feature
+	// ByLink says that the method really deletes links. Each Edge then stands for a whole link,
+	// with all its repeats and both its directions. Its weight may have any size, and is above 0
+	// if the link supports the class. OfEdges and OfLinks go between the two kinds.
+	ByLink bool
+	// Shares is set by Shapley, and Search by Counterfactual and Subgraph.
+	Shares *Shares
+	Search *Search
 }
 
 // Masks is an explainer's result.
@@ -96,11 +104,11 @@ func (m *Masks) cut(length func([]Edge) int) *Masks {
 	return &cut
 }
 
-// Important returns the ends of all the masks' edges, in ascending order.
+// Important returns the ends of all the edges that support a class, in ascending order.
 func (m *Masks) Important() []int {
 	var isEnd []bool
 	for _, mask := range m.Nodes {
-		for _, e := range mask.Edges {
+		for _, e := range mask.For() {
 			for len(isEnd) <= int(max(e.Source, e.Target)) {
 				isEnd = append(isEnd, false)
 			}
@@ -129,14 +137,19 @@ func (m *Masks) NumWeights() (n int) {
 func (m Mask) Links(g *graphs.Graph) map[graphs.Link]float32 {
 	links := map[graphs.Link]float32{}
 	for _, e := range m.Edges {
-		if l := g.Link(int(e.Source), int(e.Target)); l.U != l.V {
-			links[l] = max(links[l], e.Weight)
+		l := g.Link(int(e.Source), int(e.Target))
+		if weight, seen := links[l]; l.U != l.V && (!seen || e.Weight > weight) {
+			links[l] = e.Weight
 		}
 	}
 	return links
 }
 
-func (m Mask) weights() map[graphs.Edge]float32 {
+// weights returns those of g's edges, with their signs.
+func (m Mask) weights(g *graphs.Graph) map[graphs.Edge]float32 {
+	if m.ByLink {
+		m.Edges = spreadOver(g, m.Edges)
+	}
 	weights := make(map[graphs.Edge]float32, len(m.Edges))
 	for _, e := range m.Edges {
 		weights[e.InGraph()] = e.Weight

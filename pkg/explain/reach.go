@@ -41,7 +41,7 @@ type ranking struct {
 }
 
 func (r reach) rank(mask Mask) ranking {
-	size, edges, inField := r.size(mask.Node), mask.Edges, r.field(mask.Node)
+	size, edges, inField := r.size(mask.Node), mask.OfEdges(r.graph).Edges, r.field(mask.Node)
 	outside := func(e Edge) bool { return !inField(e) }
 	if slices.ContainsFunc(edges, outside) {
 		edges = slices.DeleteFunc(slices.Clone(edges), outside)

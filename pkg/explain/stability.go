@@ -55,7 +55,7 @@ func Stability(model *gnn.Binding, sparsity float64, runs ...*Masks) (float64, e
 // UsesSeed reports whether e's masks may depend on the job's seed.
 func UsesSeed(e Explainer) bool {
 	switch e.(type) {
-	case Saliency, IntegratedGradients, Occlusion, Attention:
+	case Saliency, IntegratedGradients, Occlusion, Attention, Deletion, Counterfactual, Subgraph, PageRank:
 		return false
 	}
 	return true

@@ -26,12 +26,16 @@ func likeliest(logits *graph.Node) *graph.Node {
 
 // classesToExplain returns a class for each row of unmasked logits, which start with the targets'.
 func classesToExplain(t *device.Trace, labels gnn.Labels, model *gnn.Binding, targets []int, unmasked *graph.Node) *graph.Node {
-	if labels != gnn.TrueLabels {
+	if labels == "" || labels == gnn.PredictedLabels {
 		return likeliest(unmasked)
 	}
 	classes := make([]float32, ops.Dim(unmasked, 0))
 	for i, v := range targets {
-		classes[i] = float32(model.Graph().Labels()[v])
+		class := model.Graph().Labels()[v]
+		if labels != gnn.TrueLabels {
+			class, _ = model.ClassOf(labels) // checkLabels has seen that it is there
+		}
+		classes[i] = float32(class)
 	}
 	return t.Floats(classes, len(classes))
 }

@@ -132,7 +132,12 @@ func (x Nodes) Dropout(rate float64) Nodes {
 
 func (x Nodes) with(y Nodes, width int, f func(a, b *graph.Node) *graph.Node) Nodes {
 	level := max(x.level, y.level)
-	return Nodes{pass: x.pass, level: level, width: width, value: x.at(level).With(y.at(level), f)}
+	value := x.at(level).With(y.at(level), func(a, b *graph.Node) *graph.Node {
+		// A layout that runs many edits at once copies only the values that they change.
+		rows := max(ops.Dim(a, 0), ops.Dim(b, 0))
+		return f(ops.Copies(a, rows), ops.Copies(b, rows))
+	})
+	return Nodes{pass: x.pass, level: level, width: width, value: value}
 }
 
 // at returns the values of the rows that are still needed after level hops.

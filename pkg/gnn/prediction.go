@@ -3,6 +3,8 @@ package gnn
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/gnnprobe/gnnprobe/pkg/device"
 	"github.com/gnnprobe/gnnprobe/pkg/task"
@@ -41,6 +43,12 @@ const (
 	PredictedLabels Labels = "predicted"
 )
 
+const classPrefix = "class "
+
+// Class is the source that gives every node the class of that name. It asks an explainer
+// what speaks for that class, whichever the model predicts.
+func Class(name string) Labels { return Labels(classPrefix + name) }
+
 // Labels returns every node's class from the given source.
 func (b *Binding) Labels(source Labels, job device.Job) ([]int, error) {
 	switch source {
@@ -53,5 +61,26 @@ func (b *Binding) Labels(source Labels, job device.Job) ([]int, error) {
 		}
 		return p.Labels(), nil
 	}
-	return nil, fmt.Errorf("gnn: unknown labels %q: use %s or %s", source, TrueLabels, PredictedLabels)
+	class, err := b.ClassOf(source)
+	return slices.Repeat([]int{class}, b.Graph().NumNodes()), err
+}
+
+// ClassOf returns the number of the class that a source from Class names.
+func (b *Binding) ClassOf(source Labels) (int, error) {
+	name, isClass := strings.CutPrefix(string(source), classPrefix)
+	if !isClass {
+		return 0, fmt.Errorf("gnn: unknown labels %q: use %s or %s", source, TrueLabels, PredictedLabels)
+	}
+	names := make([]string, b.model.Classes())
+	for class := range names {
+		names[class] = b.Graph().ClassName(class)
+	}
+	if class := slices.Index(names, name); class >= 0 {
+		return class, nil
+	}
+	const mostListed = 20
+	if len(names) > mostListed {
+		names = append(names[:mostListed:mostListed], "...")
+	}
+	return 0, fmt.Errorf("gnn: the model has no class %q, only %q", name, names)
 }

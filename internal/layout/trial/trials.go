@@ -48,10 +48,9 @@ type trialLevel struct {
 // New returns Trials for the targets' logits. Close it at the end.
 func New(d *device.Device, b *engine.Bound, targets []int) *Trials {
 	g, n := b.Graph, b.Graph.NumNodes()
-	countsOutgoing := slices.ContainsFunc(b.Counts, func(c engine.Count) bool { return c.Of == engine.Outgoing })
 	t := &Trials{
 		bound: b, device: d, links: g.Draft(), isTarget: make([]bool, n), distance: make([]mark, n), runStamp: 1,
-		editsSource: !g.Directed() || countsOutgoing,
+		editsSource: !g.Directed() || b.CountsOutgoing(),
 		carriesData: engine.KindOf(g).Columns() > 0,
 	}
 	for _, v := range targets {
@@ -86,6 +85,35 @@ func (t *Trials) TryWithin(radius int, pairs []graphs.Link, outputs []Output) []
 	return outputs
 }
 
+// TryNear is Try for the targets that are under that many hops downstream of the pairs,
+// which must be no more than the network has.
+func (t *Trials) TryNear(hops int, pairs []graphs.Link, outputs []Output) []Output {
+	t.links.Toggle(pairs)
+	lastLevel := int32(hops) // at which such a target first changes
+	if t.bound.SendsCounts {
+		lastLevel--
+	}
+	for _, v := range t.spread(pairs, t.bound.Hops-1) {
+		if t.distance[v].value > lastLevel {
+			break
+		}
+		if t.isTarget[v] {
+			outputs = append(outputs, Output{int32(v), t.row(len(t.levels)-1, v)})
+		}
+	}
+	t.links.Toggle(pairs)
+	return outputs
+}
+
+// TryFor is Try for one node, which need not be a target. It returns that node's row.
+func (t *Trials) TryFor(v int, pairs []graphs.Link) int32 {
+	t.links.Toggle(pairs)
+	t.spread(pairs, t.bound.Hops-1) // the last level has only this row, which is never shared
+	row := t.addRow(len(t.levels)-1, v)
+	t.links.Toggle(pairs)
+	return row
+}
+
 // Ask lists, for the next Run, some nodes on the graph as it is.
 func (t *Trials) Ask(nodes []int) (outputs []Output) {
 	t.editStamp++
@@ -112,6 +140,17 @@ func (t *Trials) Edges() (n int) {
 		n += len(l.edges.sources)
 	}
 	return n
+}
+
+// Full reports whether enough is listed for a Run to be efficient. All the edits share up
+// to one pass over the graph, so a deep network's runs are longer.
+func (t *Trials) Full() bool {
+	const cachedEdges, narrow = 1 << 17, 64
+	limit := cachedEdges * max(t.bound.Hops-1, 1) / max(t.bound.Widest/narrow, 1)
+	if t.device.Accelerated() {
+		limit *= 16
+	}
+	return t.Edges() >= limit
 }
 
 // spread marks the nodes whose values the toggled pairs can change, each with

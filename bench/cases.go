@@ -36,6 +36,13 @@ var sections = []struct {
 	title string
 	cases []benchCase
 }{
+	{"Deleting links", slices.Concat(
+		each("deletion", public, "gcn", "eager"),
+		each("deletion", "cora pubmed", "gat sage"),
+		each("shapley counterfactual", planetoid, "gcn", "eager"),
+		each("shapley counterfactual", "cora", "gat sage"),
+		each("subgraph", "cora pubmed", "gcn"),
+	)},
 	{"GNNExplainer", slices.Concat(
 		each("gnnexplainer", public, "gcn", "PyG", "eager", "compiled"),
 		each("gnnexplainer", public, "gat sage", "eager", "compiled"), // PyG's GraphSAGE takes minutes for a node
@@ -58,7 +65,7 @@ var sections = []struct {
 		each("pgexplainer", "cora pubmed", models, "PyG"),
 		each("saliency integrated-gradients occlusion", "cora pubmed", "gcn gat", "eager"),
 		each("attention", "cora pubmed", "gat", "PyG"),
-		each("learned random", "cora pubmed", "gcn"),
+		each("learned random pagerank", "cora pubmed", "gcn"),
 		each("fidelity curve", "cora pubmed", "gcn", "eager"),
 	)},
 	{"Attacks", slices.Concat(

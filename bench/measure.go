@@ -76,7 +76,8 @@ func answer(text string) {
 func (b *bench) timeOurs(r request) (cost, error) {
 	switch r.Task {
 	case "command":
-		return timeProcess(command, "explain", "--no-cache", "--backend", r.Backend, "--data", r.Data, "--weights", r.Weights, "--top-k", "2", "--out", r.Output)
+		return timeProcess(command, "explain", "--no-cache", "--backend", r.Backend, "--data", r.Data, "--weights", r.Weights,
+			"--method", "gnnexplainer", "--top-k", "2", "--out", r.Output)
 	case "cell":
 		return b.timeCell(r)
 	}

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import attacks
 import batched
+import deleting
 import exported
 import routenet
 import stock
@@ -28,6 +29,9 @@ TASKS: dict[str, Callable[[Case], Steps]] = {
     "gnnexplainer PyG": stock.every_node,
     "gnnexplainer eager": batched.gnnexplainer,
     "gnnexplainer compiled": batched.gnnexplainer,
+    "deletion eager": deleting.deletion,
+    "shapley eager": deleting.shapley,
+    "counterfactual eager": deleting.counterfactual,
     "exported PyG": exported.every_node,
     "cell eager": batched.gnnexplainer,
     "one-node PyG": stock.one_node,

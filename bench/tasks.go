@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -40,6 +41,12 @@ var tasks = map[string]task{
 		return func() string { return ignore(train(g, r.Model, job), nil) }
 	},
 
+	"deletion":       explaining(explain.Deletion{}),
+	"shapley":        onTestNodes(explain.Shapley{Samples: 10_000}),
+	"counterfactual": onTestNodes(explain.Counterfactual{}),
+	"subgraph":       onTestNodes(explain.Subgraph{}),
+
+	"pagerank":             explaining(explain.PageRank{TopK: 2}),
 	"gnnexplainer":         explaining(explain.GNNExplainer{TopK: 2}),
 	"exported":             explaining(explain.GNNExplainer{TopK: 2}),
 	"one-node":             explaining(explain.GNNExplainer{TopK: 2}, 10),
@@ -109,6 +116,22 @@ func explaining(e explain.Explainer, targets ...int) task {
 	return func(r request, job device.Job) func() string {
 		bind := r.binder()
 		return func() string { return ignore(e.Explain(ctx, bind(), targets, job)) }
+	}
+}
+
+// onTestNodes explains the first 100 test nodes that have a link, and notes for how many a search found links.
+func onTestNodes(e explain.Explainer) task {
+	return func(r request, job device.Job) func() string {
+		bind := r.binder()
+		g := bind().Graph()
+		nodes := slices.DeleteFunc(slices.Sorted(slices.Values(g.Split().Test)), func(v int) bool { return g.Degree(v) == 0 })[:100]
+		return func() string {
+			masks := lab.Must(e.Explain(ctx, bind(), nodes, job)).Nodes
+			if masks[0].Search == nil {
+				return ""
+			}
+			return fmt.Sprint(len(slices.DeleteFunc(masks, func(m explain.Mask) bool { return len(m.Edges) == 0 })), " found")
+		}
 	}
 }
 

@@ -44,32 +44,45 @@ func edgeIndex(sources, targets []int64) *tensors.Tensor {
 	return tensors.FromFlatDataAndDimensions(append(sources, targets...), 2, len(targets))
 }
 
-// writeMaskArrays lists the masks one after another. That of node[i] is at ptr[i]:ptr[i+1].
+// writeMaskArrays writes the masks as weights from 0 to 1 on edges. Masks of links also keep their own signed rows.
 func writeMaskArrays(w io.Writer, masks *explain.Masks, g *graphs.Graph, p *gnn.Prediction) error {
-	var nodes, sources, targets, places, predicted []int64
-	var weights []float32
-	ptr, listed := []int64{0}, !g.Reading().Cleans() // cleaning merges the list's entries
-	for _, mask := range masks.Nodes {
+	var nodes, places, predicted []int64
+	ofEdges, listed := masks.OfEdges(g), !g.Reading().Cleans() // cleaning merges the list's entries
+	for _, mask := range ofEdges.Nodes {
+		nodes = append(nodes, int64(mask.Node))
 		for _, e := range mask.Edges {
-			sources, targets = append(sources, int64(e.Source)), append(targets, int64(e.Target))
-			weights = append(weights, e.Weight)
 			if listed {
 				places = append(places, int64(g.Listed(g.EdgeID(e.InGraph()))))
 			}
 		}
-		nodes, ptr = append(nodes, int64(mask.Node)), append(ptr, int64(len(weights)))
 	}
 	for _, class := range p.Labels() {
 		predicted = append(predicted, int64(class))
 	}
-	arrays := map[string]*tensors.Tensor{
-		"node": vector(nodes), "ptr": vector(ptr), "predicted": vector(predicted),
-		"edge_index": edgeIndex(sources, targets), "weight": vector(weights),
-	}
+	arrays := map[string]*tensors.Tensor{"node": vector(nodes), "predicted": vector(predicted)}
+	arrays["ptr"], arrays["edge_index"], arrays["weight"] = joinMasks(ofEdges)
 	if listed {
 		arrays["edge"] = vector(places)
 	}
+	if masks.Nodes[0].ByLink {
+		arrays["link_ptr"], arrays["link_index"], arrays["link_weight"] = joinMasks(masks)
+	}
 	return numpy.ToNpzWriter(arrays, w)
+}
+
+// joinMasks lists the masks one after another. That of the i-th node is at ptr[i]:ptr[i+1].
+func joinMasks(masks *explain.Masks) (ptr, index, weight *tensors.Tensor) {
+	var sources, targets []int64
+	var weights []float32
+	ends := []int64{0}
+	for _, mask := range masks.Nodes {
+		for _, e := range mask.Edges {
+			sources, targets = append(sources, int64(e.Source)), append(targets, int64(e.Target))
+			weights = append(weights, e.Weight)
+		}
+		ends = append(ends, int64(len(weights)))
+	}
+	return vector(ends), edgeIndex(sources, targets), vector(weights)
 }
 
 // writeEditedArrays writes the edges that are left in their order, and then the inserted ones.

@@ -26,7 +26,7 @@ const onExport = " --data graph.npz --weights model.safetensors "
 func TestMaskArraysSayWhatTheTableDoes(t *testing.T) {
 	gnnprobe := inExport(t)
 	for _, out := range []string{"masks.csv", "masks.npz"} {
-		gnnprobe("explain" + onExport + "--targets 5,2 --epochs 5 --out " + out)
+		gnnprobe("explain" + onExport + "--targets 5,2 --method gnnexplainer --epochs 5 --out " + out)
 	}
 	listed := fx.Must(numpy.FromNpzFile("graph.npz"))["edge_index"].Value().([][]int64)
 	arrays := fx.Must(numpy.FromNpzFile("masks.npz"))
@@ -41,6 +41,41 @@ func TestMaskArraysSayWhatTheTableDoes(t *testing.T) {
 	}
 	if want := lines("masks.csv")[1:]; len(rows) == 0 || !slices.EqualFunc(want, rows, strings.HasPrefix) {
 		t.Errorf("the arrays hold %v, and the table %v", rows, want)
+	}
+}
+
+func TestArraysOfLinksAreSignedBesideAnEdgeMask(t *testing.T) {
+	gnnprobe := inExport(t)
+	for _, out := range []string{"masks.csv", "masks.npz"} {
+		gnnprobe("explain" + onExport + "--targets 5,2 --out " + out)
+	}
+	arrays := fx.Must(numpy.FromNpzFile("masks.npz"))
+	ptr, ends := arrays["link_ptr"].Value().([]int64), arrays["link_index"].Value().([][]int64)
+	signed, mask := arrays["link_weight"].Value().([]float32), arrays["weight"].Value().([]float32)
+
+	var rows []string
+	for i, node := range arrays["node"].Value().([]int64) {
+		for k := ptr[i]; k < ptr[i+1]; k++ {
+			rows = append(rows, fmt.Sprintf("%d,%d,%d,%v", node, ends[0][k], ends[1][k], signed[k]))
+		}
+	}
+	if want := lines("masks.csv")[1:]; !slices.Equal(want, rows) || slices.Min(signed) >= 0 {
+		t.Errorf("the arrays hold %v, and the table %v", rows, want)
+	}
+	if slices.Min(mask) <= 0 || slices.Max(mask) != 1 || arrays["edge"].Size() != len(mask) {
+		t.Errorf("the edge mask is %v", mask)
+	}
+}
+
+func TestArraysMayBeEmpty(t *testing.T) {
+	gnnprobe := inScratch(t)
+	gnnprobe("train --data demo --epochs 50 --out w.safetensors")
+	const search = "explain" + onModel + "--method subgraph --targets "
+	searches := gnnprobe(search + "0-19")["searches"].([]any)
+	bare := slices.IndexFunc(searches, func(s any) bool { return s.(map[string]any)["links"] == 0.0 })
+	gnnprobe(fmt.Sprint(search, bare, " --out masks.npz"))
+	if arrays := fx.Must(numpy.FromNpzFile("masks.npz")); !slices.Equal(arrays["link_index"].Shape().Dimensions, []int{2, 0}) {
+		t.Errorf("got %v", arrays)
 	}
 }
 

@@ -117,5 +117,5 @@ func (c attackCommand) explainer() explain.Explainer {
 	if c.Explainer == "pgexplainer" {
 		topK = 1000
 	}
-	return explainCommand{Method: c.Explainer, TopK: cmp.Or(c.TopK, &topK)}.explainer()
+	return explainerFlags{Method: &c.Explainer, TopK: cmp.Or(c.TopK, &topK)}.explainer()
 }

@@ -67,7 +67,7 @@ func TestCommandsAndCellsShareTheirResults(t *testing.T) {
 	s := fx.Must(store.Default())
 	stored := len(fx.Must(s.List()))
 	model := lab.Weights(lab.New(lab.Config{Store: s}).Dataset("demo"), "w.safetensors", gnn.Known{})
-	lab.Explain(model, explain.GNNExplainer{}, 3).Get()
+	lab.Explain(model, explain.Deletion{}, 3).Get()
 	lab.Explain(model, explain.IntegratedGradients{}, 3).Get()
 	lab.Attack(model, attack.DICE{Budget: 0.05}).Get()
 	if now := len(fx.Must(s.List())); now != stored {

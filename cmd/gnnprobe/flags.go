@@ -31,6 +31,13 @@ type (
 
 func (n count) Validate() error { return positive(n).Validate() }
 
+func (n *count) or(otherwise int) int {
+	if n == nil {
+		return otherwise
+	}
+	return int(*n)
+}
+
 func (x positive) Validate() error {
 	if !(x > 0) {
 		return fmt.Errorf("it must be above 0, not %v", float64(x))

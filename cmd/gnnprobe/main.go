@@ -75,7 +75,7 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	var c commands
 	parser := kong.Must(&c, kong.Name("gnnprobe"), kong.Writers(stdout, stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"attacks": "search,prbcd,grbcd,pgd,minmax,meta,rewire,dice"},
+		kong.Vars{"attacks": "search,prbcd,grbcd,pgd,minmax,meta,rewire,dice", "explainers": explainerNames},
 		kong.Description("Explains graph neural networks, and finds the few edge edits that break them."))
 	chosen, err := parser.Parse(args)
 	if err != nil {

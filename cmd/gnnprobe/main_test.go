@@ -45,7 +45,7 @@ func TestFromTrainingToAnAttack(t *testing.T) {
 		t.Errorf("trained %v, predicted %v of shape %v", trained, predicted, shape)
 	}
 
-	explained := gnnprobe("explain" + onModel + "--targets 3,7,100-102,7 --top-k 2 --init-std 0 --out masks.csv")
+	explained := gnnprobe("explain" + onModel + "--targets 3,7,100-102,7 --method gnnexplainer --top-k 2 --init-std 0 --out masks.csv")
 	if rows := lines("masks.csv"); explained["nodes"] != 5.0 || len(rows) != 11 || rows[0] != "node,source,target,weight" || !strings.HasPrefix(rows[10], "102,") {
 		t.Errorf("explained %v into %v", explained, rows)
 	}

@@ -13,6 +13,9 @@ type field struct {
 	value any
 }
 
+// jsonOnly is a field's value that is too long for a line of text.
+type jsonOnly struct{ value any }
+
 // nameWidth is that of the longest name in a result.
 const nameWidth = len("clean_balanced_error")
 
@@ -21,6 +24,10 @@ func (a *app) print(fields ...field) error {
 	object := map[string]any{}
 	var text []byte
 	for _, f := range fields {
+		if long, is := f.value.(jsonOnly); is {
+			object[f.name] = long.value
+			continue
+		}
 		x, isFloat := f.value.(float64)
 		switch object[f.name] = f.value; {
 		case f.value == "" || math.IsNaN(x) || math.IsInf(x, 0):

@@ -43,7 +43,7 @@ func TestEachDeclarationIsAskedForByItsFlag(t *testing.T) {
 func TestASingleLogitWorksInEveryCommand(t *testing.T) {
 	gnnprobe := inScratch(t)
 	model := writeRing() + "--features raw --activation tanh --cleaned-graph --weights " + fx.Path("testdata/pyg/saved/single-gcn.pt")
-	if explained := gnnprobe("explain" + model + " --epochs 5 --targets n1,n20"); explained["nodes"] != 2.0 {
+	if explained := gnnprobe("explain" + model + " --targets n1,n20"); explained["nodes"] != 2.0 {
 		t.Errorf("explained %v", explained)
 	}
 	gnnprobe("predict" + model + " --out clean.csv")

@@ -38,7 +38,7 @@ type Result struct {
 }
 
 const (
-	beamWidth = 20
+	beamWidth = 8
 	// proofWork is in units of coalition.Runner.Cost. It takes some 50 ms of a core.
 	proofWork = 20e6
 )
@@ -63,6 +63,8 @@ type search struct {
 	alone bool
 	// additions yields the players that may join a set. Its members among them are skipped.
 	additions func(players []int32) iter.Seq[int32]
+	// narrow, unless nil, may change additions once the beam has ranked the sets of a size.
+	narrow func(ranked []set)
 }
 
 func (s *search) open(r *coalition.Runner) (err error) {
@@ -126,6 +128,9 @@ func (s *search) beam(ctx context.Context, sets []set, deepest, patience int) (b
 		}
 		if best.reached() || len(sets[0].players) >= deepest || idle >= patience {
 			break
+		}
+		if s.narrow != nil {
+			s.narrow(sets)
 		}
 		sets, _ = s.grow(sets[:min(len(sets), beamWidth)], -1)
 		if err := s.score(ctx, sets); err != nil {

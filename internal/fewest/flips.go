@@ -78,25 +78,25 @@ func (f Flips) newSearch(players []graphs.Link) *search {
 		players = slices.DeleteFunc(players, func(l graphs.Link) bool { return !f.Allows([]graphs.Link{l}) })
 	}
 	s := &search{Goal: f.Goal, players: players}
-	s.additions = f.allowedOf(s, coalition.First(len(players)))
+	everyone := coalition.First(len(players))
+	s.additions = func(players []int32) iter.Seq[int32] { return f.allowed(s, players, everyone) }
 	return s
 }
 
-func (f Flips) allowedOf(s *search, candidates []int32) func([]int32) iter.Seq[int32] {
-	return func(players []int32) iter.Seq[int32] {
-		if f.Allows == nil {
-			return slices.Values(candidates)
-		}
-		links := s.links(players)
-		return slices.Values(slices.DeleteFunc(slices.Clone(candidates), func(p int32) bool {
-			return !f.Allows(append(links, s.players[p]))
-		}))
+// allowed yields the candidates that may be flipped together with the players.
+func (f Flips) allowed(s *search, players, candidates []int32) iter.Seq[int32] {
+	if f.Allows == nil {
+		return slices.Values(candidates)
 	}
+	links := s.links(players)
+	return slices.Values(slices.DeleteFunc(slices.Clone(candidates), func(p int32) bool {
+		return !f.Allows(append(links, s.players[p]))
+	}))
 }
 
-// among flips each player alone, and then runs a beam over the strongest and the target's own.
+// among flips each player alone, and then runs a beam.
 func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.Link) (Result, error) {
-	const strongest, mostOwn, deepest, patience = 24, 40, 16, 2
+	const deepest, patience = 16, 2
 	s := f.newSearch(players)
 	if len(s.players) == 0 {
 		return Result{}, nil
@@ -110,20 +110,16 @@ func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.
 		return Result{}, err
 	}
 	slices.SortStableFunc(singles, byGap)
-	var shortlist, own []int32
+	var own []int32 // the target's links, the strongest first
 	rank := make([]int, len(s.players))
 	for i, single := range singles {
 		p := single.players[0]
 		l := s.players[p]
-		isOwn := (l.U == f.Target || l.V == f.Target) && r.Graph().Linked(l.U, l.V)
-		if rank[p] = i; isOwn {
+		if rank[p] = i; (l.U == f.Target || l.V == f.Target) && r.Graph().Linked(l.U, l.V) {
 			own = append(own, p)
 		}
-		if i < strongest || isOwn && len(own) <= mostOwn {
-			shortlist = append(shortlist, p)
-		}
 	}
-	s.additions = f.allowedOf(s, shortlist)
+	s.narrow = func(ranked []set) { f.shortlist(s, ranked, own) }
 	best, err := s.beam(ctx, singles, min(deepest, s.largest()), patience)
 	if err == nil && !best.reached() {
 		best, err = f.cutOff(ctx, s, own)
@@ -133,6 +129,25 @@ func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.
 	}
 	slices.SortFunc(best.players, func(p, q int32) int { return rank[p] - rank[q] })
 	return s.result(best, false), err
+}
+
+// shortlist lets any player join the best set, since a link may matter only once others are gone.
+// The other sets get the target's own links, and the players that have just done the most.
+func (f Flips) shortlist(s *search, ranked []set, own []int32) {
+	const mostOwn, mostOthers = 16, 16
+	candidates, everyone := slices.Clone(own[:min(len(own), mostOwn)]), coalition.First(len(s.players))
+	most := len(candidates) + mostOthers
+	for i := 0; i < len(ranked) && len(candidates) < most; i++ {
+		if added := ranked[i].players[len(ranked[i].players)-1]; !slices.Contains(candidates, added) {
+			candidates = append(candidates, added)
+		}
+	}
+	s.additions = func(players []int32) iter.Seq[int32] {
+		if slices.Equal(players, ranked[0].players) {
+			return f.allowed(s, players, everyone)
+		}
+		return f.allowed(s, players, candidates)
+	}
 }
 
 // cutOff deletes more and more of the target's own links, in their order. A hub may need

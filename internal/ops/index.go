@@ -81,7 +81,7 @@ func (x *Index) Gather(values *graph.Node) *graph.Node {
 	if x.same {
 		return values
 	}
-	return WithGradient(values, x.gather, x.sum)
+	return x.apply(values, x.gather, x.sum)
 }
 
 // Sum gives each group the sum of its items' rows of values.
@@ -89,12 +89,22 @@ func (x *Index) Sum(values *graph.Node) *graph.Node {
 	if x.same {
 		return values
 	}
-	return WithGradient(values, x.sum, x.gather)
+	return x.apply(values, x.sum, x.gather)
+}
+
+func (x *Index) apply(values *graph.Node, forward, backward func(*graph.Node) *graph.Node) *graph.Node {
+	if x.trace.ForwardOnly {
+		return forward(values)
+	}
+	return WithGradient(values, forward, backward)
 }
 
 // Max gives each group the largest of its items' values, without a gradient.
 // An empty group gets the lowest float32.
 func (x *Index) Max(values *graph.Node) *graph.Node {
+	if !x.same && x.trace.ForwardOnly {
+		return x.reduce(values, maximising)
+	}
 	return x.reduce(graph.StopGradient(values), maximising)
 }
 

@@ -100,7 +100,7 @@ func (d *Design) draw(count, smallest int, mass []float64, random *rand.Rand) {
 	}
 	for _, size := range sizes {
 		for i := range size {
-			j := i + random.IntN(d.players-i)
+			j := i + int(uint64(random.Uint32())*uint64(d.players-i)>>32) // twice as quick as IntN
 			deck[i], deck[j] = deck[j], deck[i]
 		}
 		room = append(room, deck[:size]...)

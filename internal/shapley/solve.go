@@ -32,7 +32,9 @@ func (d *Design) Solve(scores []Scores, total float64) (values []float64, deviat
 		d.fit(second, wanted, d.half(1), tolerance)
 		deviation = floats.Distance(first, second, 2) / math.Sqrt(float64(d.players)) / 2
 		floats.Scale(0.5, floats.AddTo(values, first, second))
-		d.fit(values, wanted, func(int) float64 { return 1 }, tolerance)
+		if len(d.Sets) < 16*d.players { // with more sets than that, the mean is as good as one fit to all
+			d.fit(values, wanted, func(int) float64 { return 1 }, tolerance)
+		}
 	}
 	floats.AddConst(even, values)
 	return values, deviation

@@ -45,6 +45,9 @@ func panicSite() string {
 type Trace struct {
 	Graph  *graph.Graph
 	Device *Device
+	// ForwardOnly promises that no gradient will be taken. The hooks for those cost a copy of a tensor.
+	ForwardOnly bool
+
 	inputs []*tensors.Tensor // nil for an Argument
 }
 
@@ -87,6 +90,12 @@ func (t *Trace) Arguments(like []*tensors.Tensor) (nodes []*graph.Node) {
 
 // Shape returns the shape of a float32 tensor.
 func Shape(dims ...int) shapes.Shape { return shapes.Make(dtypes.Float32, dims...) }
+
+// Writable returns a tensor of zeros that the host can fill again for each run. On the
+// Go backend, a program then reads it without a copy.
+func (d *Device) Writable(dims ...int) (*tensors.Tensor, error) {
+	return tensors.FromShapeForBackend(d.backend, 0, Shape(dims...))
+}
 
 // Program is a compiled trace with its data. Run is safe for concurrent use.
 type Program struct {

@@ -19,13 +19,14 @@ import (
 // of each game, with 1 where that link is there, and then a row of ones and one of zeros.
 type batch struct {
 	program       *device.Program
+	argument      *tensors.Tensor
 	size, classes int
 	firstPlayer   []int // each game's first row of the argument, and at last the row of ones
 }
 
 const (
 	// cachedCost is the work, as Cost counts it, that a core does fastest in one run.
-	cachedCost = 1 << 16
+	cachedCost = 1 << 18
 	// mostCost bounds a run's memory.
 	mostCost = 1 << 23
 	// fewestInRun is the number of coalitions below which an index costs more than what it moves.
@@ -41,6 +42,9 @@ func (r *Runner) compile(games []Game, coalitions int) (_ Table, err error) {
 	}
 	runs := (coalitions-1)/max(cachedCost/cost, min(fewestInRun, mostCost/cost), 2) + 1
 	t.size = max((coalitions-1)/runs+1, 2) // a hop tells copied rows from others by their number
+	if t.argument, err = r.device.Writable(t.ones()+2, t.size); err != nil {
+		return nil, err
+	}
 	t.program, err = r.device.Compile(func(trace *device.Trace) []*graph.Node {
 		return []*graph.Node{r.trace(trace, games, t)}
 	})
@@ -48,21 +52,23 @@ func (r *Runner) compile(games []Game, coalitions int) (_ Table, err error) {
 }
 
 func (t *batch) Piece() int { return t.size }
-func (t *batch) Close()     { t.program.Close() }
+
+func (t *batch) Close() {
+	t.program.Close()
+	device.Free(t.argument)
+}
 
 func (t *batch) ones() int { return t.firstPlayer[len(t.firstPlayer)-1] }
 
 func (t *batch) Logits(coalitions []Coalition) ([]float32, error) {
 	games := len(t.firstPlayer) - 1
 	logits := make([]float32, games*len(coalitions)*t.classes)
-	argument := tensors.FromShape(device.Shape(t.ones()+2, t.size))
-	defer device.Free(argument)
 	for first := 0; first < len(coalitions); first += t.size {
 		part := coalitions[first:min(first+t.size, len(coalitions))]
-		if err := tensors.MutableFlatData(argument, func(present []float32) { t.fill(present, part) }); err != nil {
+		if err := tensors.MutableFlatData(t.argument, func(present []float32) { t.fill(present, part) }); err != nil {
 			return nil, err
 		}
-		out, err := t.program.Advance(nil, argument)
+		out, err := t.program.Advance(nil, t.argument)
 		if err != nil {
 			return nil, err
 		}
@@ -98,6 +104,7 @@ func (t *batch) fill(present []float32, coalitions []Coalition) {
 
 // trace returns the logits as [games x size, classes].
 func (r *Runner) trace(trace *device.Trace, games []Game, t *batch) *graph.Node {
+	trace.ForwardOnly = true
 	b, present := r.bound, trace.Argument(device.Shape(t.ones()+2, t.size))
 	levels, wirings := make([]flat.Level, b.Hops+1), make([]*flat.Wiring, b.Hops)
 	for i, game := range games {
@@ -114,6 +121,13 @@ func (r *Runner) trace(trace *device.Trace, games []Game, t *batch) *graph.Node 
 		h := newHop(p, w, len(levels[l].Nodes), t.size)
 		rows := h.strengthRows(edges, levels[l+1], int32(t.ones()))
 		h.Strength = graph.Reshape(h.PerEdge(rows, t.ones()+2).Gather(present), -1, 1)
+		h.withLoops = func() *graph.Node {
+			rows := slices.Clone(rows)
+			for _, edges := range h.edgesOf {
+				rows[edges[0]] = int32(t.ones())
+			}
+			return graph.Reshape(h.PerEdge(rows, t.ones()+2).Gather(present), -1, 1)
+		}
 		p.Hops = append(p.Hops, h)
 	}
 	p.Tally = func(c engine.Count) *graph.Node { return r.tally(p, c, levels[0], edges, present) }

@@ -21,11 +21,16 @@ type hop struct {
 	wiring  *flat.Wiring
 	edgesOf [][]int32 // as wiring.ByTarget gives them
 	copies  int
+	// withLoops is Strength with 1 in the place of each target's self-loop.
+	withLoops func() *graph.Node
+	// atTargets has, for each result of Target, the same values with a row for each target.
+	atTargets map[*engine.Lazy]*engine.Lazy
 }
 
 // newHop leaves Strength to the caller.
 func newHop(p *engine.Pass, w *flat.Wiring, sourceRows, copies int) *hop {
 	h := &hop{Hop: flat.New(p, w, sourceRows), wiring: w, edgesOf: w.ByTarget(), copies: copies}
+	h.atTargets = map[*engine.Lazy]*engine.Lazy{}
 	h.Wiring, h.Added = nil, ops.Copies(h.Added, h.edges())
 	if h.Carried != nil {
 		h.Carried = ops.Copies(h.Carried, h.edges())
@@ -64,9 +69,12 @@ func (h *hop) Source(rows *graph.Node) *graph.Node {
 }
 
 func (h *hop) Target(rows *engine.Lazy) *engine.Lazy {
-	return rows.Pick(h.Keep).Then(func(x *graph.Node) *graph.Node {
+	kept := rows.Pick(h.Keep)
+	edges := kept.Then(func(x *graph.Node) *graph.Node {
 		return ops.Copies(inBlocks(x, h.Selves.Items(), h.Targets.Gather), h.edges())
 	})
+	h.atTargets[edges] = kept
+	return edges
 }
 
 func (h *hop) MaxAtTarget(edges *graph.Node) *graph.Node {
@@ -85,13 +93,37 @@ func (h *hop) sum(messages *graph.Node) *graph.Node {
 	return inBlocks(messages, h.Sources.Items(), h.Targets.Sum)
 }
 
+// Sum applies a factor that depends on the target alone to the sums, which are far fewer than the edges.
 func (h *hop) Sum(rows *engine.Lazy, factors []*engine.Lazy, loops engine.Loops) *engine.Lazy {
-	return rows.With(h.Coefficients(factors, loops), func(rows, coefficients *graph.Node) *graph.Node {
+	onEdges := slices.DeleteFunc(slices.Clone(factors), func(f *engine.Lazy) bool { return h.atTargets[f] != nil })
+	sums := rows.With(h.Coefficients(onEdges, loops), func(rows, coefficients *graph.Node) *graph.Node {
 		if ops.Dim(rows, 0) == h.Sources.Groups() && ops.Dim(coefficients, 1) == 1 {
 			return h.product(rows, graph.Reshape(coefficients, -1, h.copies))
 		}
 		return h.sum(ops.ScaleHeads(h.Source(rows), coefficients))
 	})
+	for _, f := range factors {
+		if scale := h.atTargets[f]; scale != nil {
+			sums = sums.With(scale, func(sums, scale *graph.Node) *graph.Node {
+				return ops.ScaleHeads(sums, ops.Copies(scale, ops.Dim(sums, 0)))
+			})
+		}
+	}
+	return sums
+}
+
+// Strengths gathers those with added self-loops at once, which saves a pass.
+func (h *hop) Strengths(loops engine.Loops) *graph.Node {
+	if loops == engine.AddedLoops && !h.Pass.Edges.SelfLoops {
+		return h.withLoops()
+	}
+	return h.Hop.Strengths(loops)
+}
+
+// Coefficients is the plain hop's, with the Strengths above.
+func (h *hop) Coefficients(factors []*engine.Lazy, loops engine.Loops) *engine.Lazy {
+	strengths := h.Pass.Constant(func() *graph.Node { return h.Strengths(loops) })
+	return engine.Product(append([]*engine.Lazy{strengths}, factors...)...)
 }
 
 // product is Sum for rows without copies, and coefficients [edges, copies]. A target's sums
@@ -111,7 +143,8 @@ func (h *hop) product(rows, coefficients *graph.Node) *graph.Node {
 			return graph.Reshape(ops.NewIndex(t, of, ops.Dim(x, 0)).Gather(x), targets, size, -1)
 		}
 		messages := take(rows, ops.Reordered(h.wiring.Source, edges))
-		sums = append(sums, graph.Reshape(graph.Einsum("tec,tew->tcw", take(coefficients, edges), messages), targets, -1))
+		byColumn := graph.Einsum("twe,tec->twc", graph.Transpose(messages, 1, 2), take(coefficients, edges))
+		sums = append(sums, graph.Reshape(graph.Transpose(byColumn, 1, 2), targets, -1))
 	}
 	inOrder := ops.NewIndex(t, ops.Inverse(order, len(order)), len(order)).Gather(ops.Stacked(sums...))
 	return graph.Reshape(inOrder, -1, ops.Dim(rows, 1))

@@ -39,6 +39,7 @@ func (t *Trials) forget() {
 func (t *Trials) runOnce() ([]float32, error) {
 	b, inputs := t.bound, &t.levels[0]
 	out, err := t.device.Eval(func(trace *device.Trace) []*graph.Node {
+		trace.ForwardOnly = true
 		p := b.NewPass(trace)
 		for below, l := range t.levels[1:] {
 			p.Hops = append(p.Hops, flat.New(p, l.edges.wiring(b.Graph, l.self), len(t.levels[below].self)))
@@ -105,6 +106,7 @@ func (t *Trials) grow() (grown bool) {
 
 // trace takes the arguments that runCompiled gives.
 func (t *Trials) trace(trace *device.Trace) []*graph.Node {
+	trace.ForwardOnly = true
 	b, p, below := t.bound, t.bound.NewPass(trace), t.levels[0].rowRoom
 	nodes, counts := ops.ArgumentIndex(trace, below, b.Graph.NumNodes()), map[engine.Count]*graph.Node{}
 	for _, c := range b.Counts {

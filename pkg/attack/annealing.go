@@ -9,8 +9,12 @@ import (
 
 	"github.com/gnnprobe/gnnprobe/internal/seeded"
 	"github.com/gnnprobe/gnnprobe/pkg/device"
+	"github.com/gnnprobe/gnnprobe/pkg/gnn"
 	"github.com/gnnprobe/gnnprobe/pkg/graphs"
 )
+
+// mostExactHops is the depth up to which every move is scored exactly.
+const mostExactHops = 3
 
 // annealing is a Search in progress. Each round scores many moves against the
 // same flips, and then makes those that pay and do not get in each other's way.
@@ -24,6 +28,7 @@ type annealing struct {
 	budget int
 	space  pairSpace
 
+	clean     *gnn.Prediction
 	valuation valuation
 	atStake   int // the stakes of all the targets
 
@@ -66,7 +71,7 @@ func newAnnealing(s Scene, budget int, steering Steering, job device.Job) (*anne
 	if err != nil {
 		return nil, err
 	}
-	a.valuation = newValuation(s, clean)
+	a.clean, a.valuation = clean, newValuation(s, clean)
 	for _, v := range s.Targets {
 		a.setWorth(outcome{int32(v), a.valuation.of(v, clean.Row(v))})
 		a.atStake += int(a.valuation.stakes[v])
@@ -129,7 +134,6 @@ func (a *annealing) round(ctx context.Context, temperature float64) error {
 // countWork adds up the last round's work. In a deep model, a move can reach most of
 // the graph. If the round's moves did, later ones are estimated from nearby nodes alone.
 func (a *annealing) countWork() {
-	const mostExactHops = 3
 	var work, edges, moves int
 	for _, s := range a.shards {
 		work, edges, moves = work+min(s.edges, mostWork*len(s.moves)), edges+s.edges, moves+len(s.moves)

@@ -59,7 +59,7 @@ func TestRewireKeepsToAlgorithmOne(t *testing.T) {
 		method := attack.Rewire{Insertions: rapid.IntRange(0, len(allowed.Insert)+1).Draw(t, "in"),
 			Deletions: rapid.IntRange(0, len(allowed.Delete)+1).Draw(t, "out")}
 		r, err := attack.Run(t.Context(), method, model, attack.Threat{Masks: masks}, device.Job{})
-		if method.Insertions > len(allowed.Insert) || method.Deletions > len(allowed.Delete) {
+		if method.Insertions > len(allowed.Insert) || method.Deletions > len(allowed.Delete) || len(masks.Important()) == 0 {
 			if !errors.Is(err, attack.ErrTooManyFlips) {
 				t.Fatalf("got %v for too many flips", err)
 			}

@@ -13,7 +13,8 @@ import (
 // Search anneals a set of flips, and scores every move with the model itself,
 // so it loses nothing to a relaxation. It uses fewer flips than the budget where
 // more would not help. If cancelled, it returns its best so far. Where a few
-// flips have some 2,000 sets at most, it tries them all.
+// flips have some 2,000 sets at most, it tries them all. Against one target, it
+// starts from the flips that explain.Counterfactual would find.
 //
 // The same seed and effort give the same flips on any number of cores. Time is
 // linear in the effort and the targets, and grows further only around large hubs.
@@ -83,6 +84,11 @@ func (m Search) Plan(ctx context.Context, s Scene, job device.Job) (Plan, error)
 }
 
 func (m Search) anneal(ctx context.Context, a *annealing, job device.Job) (err error) {
+	if a.wantsCounterfactual(m.Steering) {
+		if minimal, err := a.counterfactual(ctx, m.Effort); minimal || err != nil {
+			return err
+		}
+	}
 	const steps = 1000 // of the progress
 	work := m.Effort * workPerTarget * float64(max(len(a.Targets), fewestTargets))
 	for done := 0.0; done < 1 && !a.finished() && err == nil; {

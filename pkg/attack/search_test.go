@@ -99,6 +99,30 @@ func TestAnnealingMostlyFindsTheOptimum(t *testing.T) {
 	}
 }
 
+func TestOneTargetNeedsNoMoreFlipsThanItsCounterfactual(t *testing.T) {
+	model := fx.Model("gcn")
+	search, several := attack.Search{Budget: attack.BudgetOf(6, model.Graph()), Effort: 0.01}, 0
+	for _, only := range []attack.Action{"", attack.Delete} {
+		e := explain.Counterfactual{Insertions: only == "", Most: 6, Effort: search.Effort}
+		for _, mask := range fx.Must(e.Explain(t.Context(), model, nil, device.Job{})).Nodes {
+			if len(mask.Edges) < 2 {
+				continue
+			}
+			threat := attack.Threat{Targets: []int{mask.Node}, Labels: gnn.PredictedLabels, Limits: attack.Limits{Only: only}}
+			flips := fx.Must(run(t, search, model, threat)).Flips
+			class := fx.Must(fx.Must(model.Apply(flips)).Predict(device.Job{})).Labels()[mask.Node]
+			if several++; class == mask.Class || flips.Total() > len(mask.Edges) {
+				t.Errorf("node %d: %v gives it class %d, but %v takes %d away", mask.Node, flips, class, mask.Edges, mask.Class)
+			}
+			threat.Limits.PerDegree = 0.5
+			fx.Must(run(t, search, model, threat)) // which checks the limits
+		}
+	}
+	if several == 0 {
+		t.Error("no node needs two flips")
+	}
+}
+
 func TestSearchDoesNotDependOnTheCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	flips := func(cores int, seed uint64) graphs.Flips {

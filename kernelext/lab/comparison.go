@@ -27,6 +27,8 @@ type Comparison struct {
 	// Sparsity is the share of each receptive field's edges that an explanation
 	// drops. The default is 0.8.
 	Sparsity float64
+	// Links is how many of each node's top links are really deleted. The default is 3.
+	Links int
 	// Seeds is the number of runs of each explainer, from the model's seed
 	// upwards. The default is 3. With 1, stability is left empty.
 	Seeds int
@@ -46,7 +48,8 @@ func (c Comparison) Curves(sparsities ...float64) *tidy.Table {
 // Load runs what is not yet stored, and returns a row for each explainer, seed
 // and sparsity: those given, or else the comparison's own. The columns are data,
 // model, explainer, seed, nodes, sparsity, fidelity+, fidelity-, characterisation,
-// curve area, stability, AUC, AUC per node, seconds, backend, warning and label.
+// curve area, stability, AUC, AUC per node, seconds, backend, warning and label. Then
+// come links, and explain.DeletionFidelity of that many: changed, fall and changed alone.
 // The explainer is a plain name, to choose rows by; the label is as from Names.
 func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Table, error) {
 	if c.Model.weights == nil {
@@ -55,6 +58,7 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 	if c.Seeds = cmp.Or(c.Seeds, 3); c.Seeds < 1 {
 		return nil, fmt.Errorf("lab: a comparison cannot run %d seeds", c.Seeds)
 	}
+	c.Links = cmp.Or(c.Links, 3)
 	if len(sparsities) == 0 {
 		sparsities = []float64{cmp.Or(c.Sparsity, 0.8)}
 	}
@@ -70,7 +74,8 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 		return nil, err
 	}
 	t := tidy.New("data", "model", "explainer", "seed", "nodes", "sparsity", "fidelity+", "fidelity-", "characterisation",
-		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning", "label")
+		"curve area", "stability", "AUC", "AUC per node", "seconds", "backend", "warning", "label",
+		"links", "changed", "fall", "changed alone")
 	names, labels := plainNames(explainers), Names(explainers...)
 	for i, e := range explainers {
 		if e == nil {
@@ -84,7 +89,8 @@ func (c Comparison) Load(ctx context.Context, sparsities ...float64) (*tidy.Tabl
 			for k, f := range run.Curve.Fidelities {
 				t.Add(data.Name, c.Model.name, names[i], run.Seed, run.Nodes, sparsities[k],
 					f.Plus, f.Minus, f.Characterisation(), run.Curve.Area(), j.Stability[k],
-					run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, labels[i])
+					run.AUC.Pooled, run.AUC.PerNode, run.Seconds, run.Backend, run.Warning, labels[i],
+					c.Links, run.Effect.Changed, run.Effect.Fall, run.Effect.ChangedAlone)
 			}
 		}
 	}
@@ -100,6 +106,7 @@ type judgement struct {
 type judgedRun struct {
 	Seed, Nodes      int
 	Curve            explain.Curve
+	Effect           explain.Effect
 	AUC              explain.AUC
 	Seconds          float64
 	Backend, Warning string
@@ -111,7 +118,7 @@ func (c Comparison) judge(e explain.Explainer, sparsities []float64) *step[judge
 		runs[i] = first.Seed(int(c.Model.seed) + i)
 		keys[i] = runs[i].masks.key
 	}
-	options := keyOf("pkg/explain", []any{sparsities, c.Motifs}, keys...)
+	options := keyOf("pkg/explain", []any{sparsities, c.Motifs, c.Links}, keys...)
 	return modelStep(c.Model, "Judging "+gnn.Name(e)+" for", c.Model.seed, options,
 		func(ctx context.Context, b *gnn.Binding, job device.Job) (judgement, error) {
 			return c.measure(ctx, b, runs, sparsities, job)
@@ -130,6 +137,9 @@ func (c Comparison) measure(ctx context.Context, b *gnn.Binding, runs []Masks, s
 			run = j.Runs[i-1]
 		} else {
 			if run.Curve, err = explain.FidelityCurve(ctx, b, masks, sparsities, job); err != nil {
+				return j, err
+			}
+			if run.Effect, err = explain.DeletionFidelity(ctx, b, masks, c.Links, job); err != nil {
 				return j, err
 			}
 			if c.Motifs != nil {

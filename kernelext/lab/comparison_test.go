@@ -44,6 +44,9 @@ func TestAComparisonHasTheMetricsOfEachSeed(t *testing.T) {
 		row := table.Where("seed", seed).Where("sparsity", 0.6)
 		fx.Near(t, "the row", slices.Concat(row.Floats("fidelity+"), row.Floats("fidelity-"), row.Floats("AUC"), row.Floats("AUC per node")),
 			[]float64{curve.Fidelities[1].Plus, curve.Fidelities[1].Minus, auc.Pooled, auc.PerNode}, 0)
+		effect := fx.Must(explain.DeletionFidelity(t.Context(), b, masks, 3, device.Job{}))
+		fx.Near(t, "real deletion", slices.Concat(row.Floats("changed"), row.Floats("fall"), row.Floats("changed alone")),
+			[]float64{effect.Changed, effect.Fall, effect.ChangedAlone}, 0)
 		runs = append(runs, masks)
 	}
 	fx.Near(t, "stability", table.Where("seed", 4).Floats("stability"), []float64{fx.Must(explain.Stability(b, 0.2, runs...)), fx.Must(explain.Stability(b, 0.6, runs...))}, 0)
@@ -69,6 +72,7 @@ func TestABadComparisonNamesItsCause(t *testing.T) {
 	for cause, c := range map[string]lab.Comparison{
 		"needs a model":        {},
 		"-1 seeds":             {Model: model, Seeds: -1},
+		"top -1 links":         {Model: model, Links: -1},
 		"not 80":               {Model: model, Sparsity: 80},
 		"explainer 1":          {Model: model, Explainers: []explain.Explainer{nil}},
 		"no attention":         {Model: model, Explainers: []explain.Explainer{explain.Attention{}}},

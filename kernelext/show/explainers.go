@@ -13,18 +13,20 @@ import (
 func Comparison(c lab.Comparison) Shown {
 	t := withSettings(c.Table())
 	var measured []string
-	measures := []string{"fidelity+", "fidelity-", "characterisation", "stability", "AUC", "AUC per node", "seconds"}
+	measures := []string{
+		"changed", "fall", "changed alone", "fidelity+", "fidelity-", "characterisation", "stability", "AUC", "AUC per node", "seconds",
+	}
 	for _, column := range measures {
 		if len(t.Floats(column)) > 0 {
 			measured = append(measured, column)
 		}
 	}
 	first := t.Rows()[0]
-	caption := fmt.Sprintf("Explainers of %s on %s, at a sparsity of %v, as mean ± deviation "+
-		"(nodes: %s; seeds: %d; backend: %s). "+
-		"Scores run from 0 to 1. Lower is better for fidelity- and seconds, and higher for the rest.",
-		first.Text("model"), first.Text("data"), first.Float("sparsity"),
-		first.Text("nodes"), len(t.GroupBy("seed")), first.Text("backend"))
+	caption := fmt.Sprintf("Explainers of %s on %s, as mean ± deviation (nodes: %s; seeds: %d; backend: %s). "+
+		"The first three scores really delete the top %s links, or all but those. The next four mask messages, at a sparsity of %v. "+
+		"Lower is better for changed alone, fidelity- and seconds, and higher for the rest.",
+		first.Text("model"), first.Text("data"), first.Text("nodes"), len(t.GroupBy("seed")), first.Text("backend"),
+		first.Text("links"), first.Float("sparsity"))
 	shown := Table(t.Pivot(tidy.By{"explainer"}, nil, measured...).Caption(caption))
 	for _, warned := range t.Filter(func(r tidy.Row) bool { return r.Text("warning") != "" }).GroupBy("explainer") {
 		Text("Note on %s: %s.", warned.Key[0], warned.Rows()[0].Text("warning"))

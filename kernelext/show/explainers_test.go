@@ -27,6 +27,9 @@ func TestEveryMetricIsShownBesideRandomMasks(t *testing.T) {
 			t.Errorf("got %.300s", text)
 		}
 	}
+	if table := saved(show.Comparison(c), "table.md"); !strings.Contains(table, "changed alone") {
+		t.Errorf("the table does not judge by real deletion: %s", table)
+	}
 	masks := lab.Explain(model, explain.Saliency{Features: gnn.PerFeature}, 9)
 	if !strings.Contains(saved(show.Features(masks, 9), "features.svg"), "Node 9: top 10") {
 		t.Error("the chart of features lacks its title")

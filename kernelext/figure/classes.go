@@ -49,17 +49,26 @@ func classLegend(heading string, labels []int, names []string) (entries []legend
 	}
 	for class, name := range names {
 		if occurs[class] {
-			if len(name) <= 2 { // a number or a letter would not explain itself
-				name = "class " + name
-			}
-			entries = append(entries, legendEntry{name: name, marker: dot(class, 4), order: first + 1 + class})
+			entries = append(entries, legendEntry{name: legendName(name), marker: dot(class, 4), order: first + 1 + class})
 		}
 	}
 	if len(entries) > 0 && heading != "" {
 		entries = append(entries, legendEntry{name: heading + ":", order: first})
 	}
 	if occurs[-1] {
-		entries = append(entries, legendEntry{name: "no label", marker: dot(-1, 4), order: -1})
+		entries = append(entries, legendEntry{name: noLabel, marker: dot(-1, 4), order: -1})
 	}
 	return entries
+}
+
+const (
+	noLabel   = "no label"
+	trueClass = "true class"
+)
+
+func legendName(class string) string {
+	if len(class) <= 2 { // a number or a letter would not explain itself
+		return "class " + class
+	}
+	return class
 }

@@ -15,10 +15,11 @@ import (
 // drawing is a Network as a plot.Plotter.
 type drawing struct {
 	Network
-	links  bool
-	radius vg.Length
-	at     []vg.Point // from the lower left corner
-	names  []tag
+	links   bool
+	radius  vg.Length
+	at      []vg.Point // from the lower left corner
+	names   []tag
+	weights []tag // on the strokes that have one
 }
 
 // place puts the nodes and their names in an area.
@@ -32,7 +33,9 @@ func (d *drawing) place(area vg.Point, k *key) {
 		x, y := vg.Length(at.X)*(area.X-2*margin), vg.Length(at.Y)*(area.Y-2*margin)
 		d.at = append(d.at, vg.Point{X: margin + x, Y: margin + y})
 	}
-	d.names = d.tags(area, k)
+	t := d.tagger(area)
+	d.weights = d.weightTags(t)
+	d.names = d.tags(t, k)
 }
 
 // path returns the course of an edge, from the lower left corner.
@@ -97,6 +100,17 @@ func (d *drawing) drawLinks(c draw.Canvas, style draw.LineStyle, links []graphs.
 	}
 }
 
+// drawStrokes draws the first on top.
+func (d *drawing) drawStrokes(c draw.Canvas) {
+	for _, s := range slices.Backward(d.strokes) {
+		if s.arrow {
+			drawArrow(c, s.style(), moved(d.path(s.U, s.V, 0), c.Min))
+		} else {
+			c.StrokeLines(s.style(), moved([]vg.Point{d.at[s.U], d.at[s.V]}, c.Min))
+		}
+	}
+}
+
 func moved(path []vg.Point, by vg.Point) []vg.Point {
 	for i := range path {
 		path[i] = path[i].Add(by)
@@ -114,6 +128,7 @@ func (d *drawing) Plot(c draw.Canvas, _ *plot.Plot) {
 		kept := slices.DeleteFunc(slices.Collect(d.Graph.Links()), func(l graphs.Link) bool { return flipped[l] })
 		d.drawLinks(c, linkStyle, append(kept, d.loops()...))
 	}
+	d.drawStrokes(c)
 	d.drawLinks(c, deletedStyle, d.Flips.Delete)
 	d.drawLinks(c, insertedStyle, d.Flips.Insert)
 	drawn := map[graphs.Link]int{}
@@ -121,6 +136,9 @@ func (d *drawing) Plot(c draw.Canvas, _ *plot.Plot) {
 		l := graphs.Link{U: int(e.Source), V: int(e.Target)}
 		drawArrow(c, arrowStyle(e.Weight), moved(d.path(l.U, l.V, drawn[l]), c.Min))
 		drawn[l]++
+	}
+	for _, weight := range d.weights {
+		weight.draw(c, white)
 	}
 	for _, v := range d.Ringed {
 		c.DrawGlyph(ring(d.radius+1.8), place(v))

@@ -19,6 +19,8 @@ type tag struct {
 	crossings int       // how much of the links it covers
 }
 
+const tagHalfHeight vg.Length = 3.5
+
 func tagStyle() text.Style {
 	style := label(6.5)
 	style.XAlign, style.YAlign = text.XCenter, -0.42
@@ -52,13 +54,12 @@ func (d *drawing) tagger(area vg.Point) *tagger {
 }
 
 // tags returns each node's tag. Earlier nodes have the first choice of place.
-func (d *drawing) tags(area vg.Point, k *key) (tags []tag) {
+func (d *drawing) tags(t *tagger, k *key) (tags []tag) {
 	const numberLetters = 5 // a number would save no room on an id this short
-	t := d.tagger(area)
 	for v, at := range d.at {
 		id, round := d.Graph.ID(v), isRound(d.Labels[v])
 		best := t.bestPlace(id, at, round)
-		inTheWay := best.overlap > 0 || best.crossings > 0 && len(d.at) > crowd || best.box.Size().X > area.X/2
+		inTheWay := best.overlap > 0 || best.crossings > 0 && len(d.at) > crowd || best.box.Size().X > t.area.Max.X/2
 		if !writable(id) || inTheWay && len(id) > numberLetters {
 			best = t.bestPlace(k.number(id), at, round)
 		}
@@ -67,9 +68,32 @@ func (d *drawing) tags(area vg.Point, k *key) (tags []tag) {
 	return tags
 }
 
+// weightTags writes each stroke's weight on it, as near to its middle as there is room.
+func (d *drawing) weightTags(t *tagger) (tags []tag) {
+	for _, s := range d.strokes {
+		if s.label == "" {
+			continue
+		}
+		var places []tag
+		course, halfWidth := d.at[s.V].Sub(d.at[s.U]), tagStyle().Width(s.label)/2+0.5
+		var aside vg.Point
+		if slices.ContainsFunc(d.strokes, func(other stroke) bool { return other.U == s.V && other.V == s.U }) {
+			right := rightOf(unit(course)) // where an arrow runs, so that each direction has its own weight
+			aside = vg.Point{X: right.X * (halfWidth + 5), Y: right.Y * (tagHalfHeight + 7)}
+		}
+		for _, along := range []vg.Length{0.5, 0.38, 0.62, 0.28, 0.72} {
+			box := boxAround(d.at[s.U].Add(course.Scale(along)).Add(aside), halfWidth, tagHalfHeight)
+			places = append(places, tag{text: s.label, box: box, overlap: t.overlap(box)})
+		}
+		best := slices.MinFunc(places, func(a, b tag) int { return cmp.Compare(a.overlap, b.overlap) })
+		tags, t.taken = append(tags, best), append(t.taken, best.box)
+	}
+	return tags
+}
+
 // bestPlace returns the tag inside its node if it fits, and else at the side where it covers least.
 func (t *tagger) bestPlace(name string, at vg.Point, round bool) tag {
-	halfWidth, halfHeight := tagStyle().Width(name)/2+0.5, vg.Length(3.5)
+	halfWidth, halfHeight := tagStyle().Width(name)/2+0.5, tagHalfHeight
 	if round && halfWidth <= 0.95*t.radius {
 		return tag{text: name, box: boxAround(at, halfWidth, halfHeight), inside: true}
 	}

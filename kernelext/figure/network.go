@@ -38,6 +38,8 @@ type Network struct {
 	// Flips are drawn as inserted and deleted links.
 	Flips graphs.Flips
 	Title string
+
+	strokes []stroke // of an Explanation
 }
 
 func (n Network) panels(k *key) ([]panel, error) {
@@ -76,7 +78,7 @@ func (thickRing) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 
 func (n Network) panel(k *key, links bool) []panel {
 	if n.Labels == nil {
-		n.Labels, n.Colours = n.Graph.Labels(), cmp.Or(n.Colours, "true class")
+		n.Labels, n.Colours = n.Graph.Labels(), cmp.Or(n.Colours, trueClass)
 	}
 	p := panel{Plot: plot.New(), legend: classLegend(n.Colours, n.Labels, n.Graph.Classes()), side: squareSide}
 	if n.Graph.NumNodes() > crowd {
@@ -97,5 +99,6 @@ func (n Network) panel(k *key, links bool) []panel {
 	name(len(n.Arrows) > 0, legendEntry{name: "weight 0.9", line: arrowStyle(0.9)})
 	name(len(n.Flips.Insert) > 0, legendEntry{name: "inserted", line: insertedStyle})
 	name(len(n.Flips.Delete) > 0, legendEntry{name: "deleted", line: deletedStyle})
+	p.legend = append(p.legend, legendOf(n.strokes)...)
 	return []panel{p}
 }

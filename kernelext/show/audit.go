@@ -3,7 +3,6 @@ package show
 import (
 	"context"
 
-	"github.com/gnnprobe/gnnprobe/internal/atomicfile"
 	"github.com/gnnprobe/gnnprobe/kernelext/audit"
 	"github.com/gnnprobe/gnnprobe/kernelext/internal/cell"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
@@ -24,10 +23,5 @@ func Audit(a audit.Audit) Shown {
 			Text("%s", part.Text)
 		}
 	}
-	return Shown{func(path string) error {
-		if err := atomicfile.Check(path, atomicfile.HTML...); err != nil {
-			return err
-		}
-		return atomicfile.Write(path, report.WriteHTML)
-	}}
+	return savedAsPage(report.WriteHTML)
 }

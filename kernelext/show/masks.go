@@ -1,9 +1,11 @@
 package show
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/gnnprobe/gnnprobe/kernelext/answers"
 	"github.com/gnnprobe/gnnprobe/kernelext/figure"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
@@ -15,19 +17,23 @@ import (
 // a table of their top edges. The default is the first two nodes that were
 // explained. Save writes the figure.
 func Neighbourhood(masks lab.Masks, nodes ...int) Shown {
-	g, chosen := masks.Model().Data().Get(), masksOf(masks, nodes)
+	some := chosen(masks, nodes)
 	var charts []figure.Chart
-	for _, mask := range chosen {
-		charts = append(charts, figure.Explanation{Graph: g, Mask: mask})
+	for _, picture := range lab.Must(answers.Pictures(context.Background(), some)) {
+		charts = append(charts, picture)
 	}
-	if warning := masks.Get().Warning; warning != "" {
-		Text("Note: %s.", warning)
-	}
+	noteWarning(masks)
 	shown := Grid(2, charts...)
-	if t := topEdges(g, chosen); len(t.Rows()) > 0 {
+	if t := topEdges(masks.Model().Data().Get(), some.Get().Nodes); len(t.Rows()) > 0 {
 		Table(t)
 	}
 	return shown
+}
+
+func noteWarning(masks lab.Masks) {
+	if warning := masks.Get().Warning; warning != "" {
+		Text("Note: %s.", warning)
+	}
 }
 
 func topEdges(g *graphs.Graph, masks []explain.Mask) *tidy.Table {
@@ -44,6 +50,9 @@ func topEdges(g *graphs.Graph, masks []explain.Mask) *tidy.Table {
 		}
 	}
 	caption := fmt.Sprintf("The heaviest edges of each explanation, %d at most. Weights run from 0 to 1.", most)
+	if slices.ContainsFunc(masks, func(m explain.Mask) bool { return m.ByLink }) {
+		caption = fmt.Sprintf("The first links of each explanation, %d at most. A weight below 0 counts against the class.", most)
+	}
 	if slices.ContainsFunc(t.Floats("repeat"), func(repeat float64) bool { return repeat > 0 }) {
 		return t.Caption(caption + " Edges with the same ends are numbered from 0, as they were listed.")
 	}
@@ -54,19 +63,18 @@ func topEdges(g *graphs.Graph, masks []explain.Mask) *tidy.Table {
 // default is as in Neighbourhood. The explainer must have been asked for a feature mask.
 func Features(masks lab.Masks, nodes ...int) Shown {
 	var charts []figure.Chart
-	for _, mask := range masksOf(masks, nodes) {
+	for _, mask := range chosen(masks, nodes).Get().Nodes {
 		charts = append(charts, figure.Features{Graph: masks.Model().Data().Get(), Mask: mask})
 	}
 	return Figure(charts...)
 }
 
-func masksOf(masks lab.Masks, nodes []int) (chosen []explain.Mask) {
-	if len(nodes) == 0 {
-		all := masks.Get().Nodes
-		return all[:min(2, len(all))]
+// chosen returns the masks of some nodes or, without any, of the first two.
+func chosen(masks lab.Masks, nodes []int) lab.Masks {
+	if all := masks.Get().Nodes; len(nodes) == 0 {
+		for _, mask := range all[:min(2, len(all))] {
+			nodes = append(nodes, mask.Node)
+		}
 	}
-	for _, v := range nodes {
-		chosen = append(chosen, masks.Of(v))
-	}
-	return chosen
+	return masks.Only(nodes...)
 }

@@ -33,6 +33,8 @@ func TestWhatIsShownCanBeSaved(t *testing.T) {
 		{show.Data(model.Data()), "d.md", "| small | 48 |"},
 		{show.Training(model), "t.svg", "validation"},
 		{show.Neighbourhood(masks, 9), "n.svg", "Why node 9"},
+		{show.Answer(lab.Explain(model, explain.Deletion{}), 9), "a.svg", "for the class"},
+		{show.Explorer(masks), "e.html", `"ids":["0","9"]`},
 	} {
 		c.shown.Save(filepath.Join(dir, c.file))
 		if text := string(fx.Must(os.ReadFile(filepath.Join(dir, c.file)))); !strings.Contains(text, c.want) {

@@ -20,11 +20,12 @@ type Account struct {
 	// For and Against have the strongest links on each side, AccountLinks at most.
 	For, Against []Reason
 	// Deleted is how many of the first links of For the answer Without is without: 3 at most.
-	// The control deletes as many random links of the field, and has the mean confidence of
-	// several such draws.
 	Deleted int
 	Without Answer
-	Control float32
+	// The control deletes as many random links of the field, in each of ControlDraws draws. Control is the
+	// mean confidence, and ControlChanges the number of draws that change the predicted class.
+	Control        float32
+	ControlChanges int
 	// Shares and Search are the mask's own, and may be nil.
 	Shares *Shares
 	Search *Search
@@ -38,6 +39,9 @@ type Reason struct {
 
 // AccountLinks is the most links on each side of an Account.
 const AccountLinks = 5
+
+// ControlDraws is how often an Account's control draws its random links.
+const ControlDraws = 8
 
 // Accounts returns one for each mask, of either kind, in their order. A link that the graph
 // lacks, as in a counterfactual with insertions, is left out.
@@ -56,17 +60,20 @@ func Accounts(ctx context.Context, model *gnn.Binding, masks *Masks, job device.
 	if err := deleteReasons(ctx, model, masks.explained(), accountOf, job.Quiet()); err != nil {
 		return nil, err
 	}
-	const draws = 8
-	for draw := range draws {
-		job.Report(draw, draws)
+	for draw := range ControlDraws {
+		job.Report(draw, ControlDraws)
 		game := func(r *coalition.Runner, v int) coalition.Game {
-			links := r.Field(v)
-			seeded.Rand(job.Seed, "control", v*draws+draw).Shuffle(len(links), func(i, j int) { links[i], links[j] = links[j], links[i] })
+			links, random := r.Field(v), seeded.Rand(job.Seed, "control", v*ControlDraws+draw)
+			random.Shuffle(len(links), func(i, j int) { links[i], links[j] = links[j], links[i] })
 			return coalition.Game{Target: v, Players: links[:min(len(links), accountOf[v].Deleted)]}
 		}
 		all := []coalition.Coalition{{Alone: true}}
 		err := playAll(ctx, model, masks.explained(), all, DefaultMemory, job.Quiet(), game, func(v int, logits []float32) error {
-			accountOf[v].Control += Probability.on(logits, accountOf[v].Class) / draws
+			a := accountOf[v]
+			answer := answerOf(logits, a.Class)
+			if a.Control += answer.Confidence / ControlDraws; answer.Predicted != a.Predicted {
+				a.ControlChanges++
+			}
 			return nil
 		})
 		if err != nil {

@@ -3,10 +3,8 @@ package main
 import (
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/core/tensors/numpy"
@@ -18,7 +16,7 @@ import (
 
 // This file writes results as NumPy arrays, in the form that PyG takes.
 
-func isNPZ(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npz") }
+func isNPZ(path string) bool { return endsIn(path, ".npz") }
 
 // checkArrays refuses arrays for a graph whose nodes or edges the user knows by other numbers.
 func (f dataFlags) checkArrays(out string, g *graphs.Graph) error {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -19,13 +21,19 @@ func endings(command *kong.Node) []string {
 		return []string{".safetensors"}
 	case "predict":
 		return []string{".npy", ".csv"}
-	case "explain", "attack":
+	case "explain":
+		return slices.Concat([]string{".csv", ".npz"}, pictureEndings, atomicfile.HTML)
+	case "attack":
 		return []string{".csv", ".npz"}
 	case "audit":
 		return atomicfile.HTML
 	}
 	return []string{".csv"}
 }
+
+func ending(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func endsIn(path string, endings ...string) bool { return slices.Contains(endings, ending(path)) }
 
 // checkOut refuses, before any work is done, an --out that cannot be written,
 // that names another format, or that is one of the command's own inputs.

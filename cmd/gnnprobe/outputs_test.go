@@ -50,7 +50,7 @@ func TestABadOutIsRefusedBeforeAnyWork(t *testing.T) {
 		"predict --data demo --weights x --flips link.csv --out in.csv": "overwrite link.csv",
 		"attack --data demo --weights in --out in":                      "overwrite in",
 		"report n.ipynb --out n.ipynb":                                  "overwrite",
-		"explain --data demo --weights x --out x.png":                   "cannot be saved as .png: use .csv",
+		"explain --data demo --weights x --out x.jpg":                   "cannot be saved as .jpg: use .csv",
 		"predict --data demo --weights x --out p.TSV":                   "use .npy or .csv",
 		"attack --data demo --weights x --out flips.csv.gz":             "use .csv",
 		"train --data x.npz --out w.pt":                                 "use .safetensors",

@@ -32,7 +32,7 @@ func TestEachDeclarationIsAskedForByItsFlag(t *testing.T) {
 	predict := "predict" + writeRing() + "--weights " + fx.Path("testdata/pyg/gcn.safetensors")
 	for flags, cause := range map[string]string{
 		" --features raw":                                          "give --activation, which declares a plain stack",
-		" --features raw --activation relu":                        "(30 links mirrored): give --cleaned-graph",
+		" --features raw --activation relu":                        "or give --cleaned-graph",
 		" --features normalized --activation relu --cleaned-graph": "give --features l1",
 	} {
 		fx.Fails(t, run(t.Context(), strings.Fields(predict+flags), io.Discard, io.Discard), cause)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gnnprobe/gnnprobe/kernelext/answers"
 	"github.com/gnnprobe/gnnprobe/kernelext/figure"
 	"github.com/gnnprobe/gnnprobe/kernelext/lab"
 	"github.com/gnnprobe/gnnprobe/kernelext/tidy"
@@ -89,18 +90,18 @@ func (a *auditor) drawBreakages(ctx context.Context, found []breakage) error {
 	for _, b := range found {
 		nodes = append(nodes, b.node)
 	}
-	masks, err := lab.Explain(a.Model, explain.GNNExplainer{}, nodes...).Load(ctx)
+	pictures, err := answers.Pictures(ctx, lab.Explain(a.Model, explain.Deletion{}, nodes...))
 	if err != nil {
 		return err
 	}
-	a.say("On the left is each node's explanation by GNNExplainer, and on the right the flips that break it.")
+	a.say("On the left are the links that count most for and against each node's class, weighed by how far " +
+		"the class's log-odds fall when the link is deleted. On the right are the flips that break the node.")
 	if a.Worst.Labelled() {
 		a.say("Colours are the true classes.")
 	}
 	for i, b := range found {
 		title := fmt.Sprintf("What puts it in class %s", a.graph.ClassName(b.class))
-		a.draw(2, figure.Explanation{Graph: a.graph, Mask: masks.Nodes[i], Most: 30},
-			figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
+		a.draw(2, pictures[i], figure.Edit{Graph: a.graph, Node: b.node, Flips: b.flips, Title: title})
 	}
 	return nil
 }

@@ -6,15 +6,15 @@ require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/kong v1.17.0
-	github.com/chromedp/cdproto v0.162.7
+	github.com/chromedp/cdproto v0.162.8
 	github.com/chromedp/chromedp v0.25.0
 	github.com/davecgh/go-spew v1.1.2-0.20180830191138-d8f796af33cc
 	github.com/go-zeromq/zmq4 v0.17.0
 	github.com/gofrs/flock v0.13.2
-	github.com/gomlx/compute v0.1.47
-	github.com/gomlx/compute-cuda v0.1.10
-	github.com/gomlx/go-xla v0.4.47
-	github.com/gomlx/gomlx v0.28.52
+	github.com/gomlx/compute v0.1.49
+	github.com/gomlx/compute-cuda v0.1.14
+	github.com/gomlx/go-xla v0.4.50
+	github.com/gomlx/gomlx v0.28.57
 	github.com/google/renameio/v2 v2.0.2
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/janpfeifer/gonb v0.11.5

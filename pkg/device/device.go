@@ -17,6 +17,7 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/compute/support/envutil"
 	"github.com/gomlx/gomlx/core/graph"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -79,9 +80,16 @@ func Open(name string) (*Device, error) {
 // serialGo runs each program on one core. The operations here are too small to
 // split, so the cores take whole programs instead: see Job.Each.
 //
-// The backend's arena is off. It fails to unmap what it releases, so it grows
-// without bound where a large program alternates with a small one.
+// The backend's arena is off, since it keeps the memory of the largest program.
 var serialGo = sync.OnceValues(func() (compute.Backend, error) {
+	// The backend would move every caller to the first core, where our workers, and all our
+	// processes, would take turns. Only this variable stops it, and only New reads it.
+	if _, chosen := os.LookupEnv(envutil.GoBackendPinWorkers); !chosen {
+		if err := os.Setenv(envutil.GoBackendPinWorkers, "false"); err != nil {
+			return nil, err
+		}
+		defer os.Unsetenv(envutil.GoBackendPinWorkers)
+	}
 	return gobackend.New("intra_call_parallelism=1,ops_sequential,creation_order,activation_arena=false,no_probe")
 })
 

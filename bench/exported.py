@@ -69,7 +69,9 @@ def build(style: str, features: int, classes: int) -> nn.Module:
         "graphconv-weighted": lambda: Weighted(*two(G.GraphConv)),
         "sage-max": lambda: Plain(*two(lambda a, b: G.SAGEConv(a, b, aggr="max"))),
         "gatv2-attributes": lambda: Attributed(*with_head(lambda a, b: G.GATv2Conv(a, b // 4, 4, edge_dim=ATTRIBUTES))),
-        "transformer": lambda: Attributed(*with_head(lambda a, b: G.TransformerConv(a, b // 2, 2, edge_dim=ATTRIBUTES))),
+        "transformer": lambda: Attributed(
+            *with_head(lambda a, b: G.TransformerConv(a, b // 2, 2, edge_dim=ATTRIBUTES))
+        ),
         "gin": lambda: Plain(*two(lambda a, b: G.GINConv(G.MLP([a, WIDTH, b]), train_eps=True))),
         "residual": residual,
         "sgc": lambda: Plain(G.SGConv(features, classes, K=2)),

@@ -34,26 +34,49 @@ def explain(
 def explain(model: nn.Module, data: Data, index: Any, *, output: Output = None, **flags: Any) -> Any:
     """Explains the predicted class of one node, or of each of several, which costs little more.
 
-    The flags are those of `gnnprobe explain`, as in method="saliency" or top_k=5. An edge_mask is in the order of
-    data.edge_index, and is 0 for an edge that cannot affect the node. output is as in export.
+    The flags are those of `gnnprobe explain`, as in method="shapley", top_k=5 or class_=2. output is as in export.
+
+    An edge_mask is in the order of data.edge_index, from 0 to 1. The methods that delete links also give link_index
+    and link_weight, which is signed and in the score's units, and what the program reports of the node, as report.
     """
     nodes = _numbers(index)
-    attributes, recording, masks = _run("explain", model, data, output, flags | {"targets": nodes})
+    attributes, recording, masks, printed = _run("explain", model, data, output, flags | {"targets": nodes})
     device = _device_of(data)
     taken = arguments(model, graph_of(attributes)).values()
     others = [name for name in data.keys() if name in taken and name not in ("x", "edge_index", "adj_t")]
     shared = {name: data[name] for name in ("x", *others) if name in data}
-    computed = {"edge_index": attributes["edge_index"], "prediction": recording.output, "target": masks["predicted"]}
+    target = masks["predicted"]
+    if flags.get("class_") is not None:
+        target[nodes] = int(flags["class_"])
+    computed = {"edge_index": attributes["edge_index"], "prediction": recording.output, "target": target}
     shared |= {name: tensor.to(device) for name, tensor in computed.items()}
-    spans = dict(zip(masks["node"].tolist(), map(slice, masks["ptr"][:-1], masks["ptr"][1:]), strict=True))
+    places = {node: place for place, node in enumerate(masks["node"].tolist())}
+    reports = printed.get("searches") or printed.get("shares")
     explanations = []
     for node in nodes:
-        edge_mask = torch.zeros(attributes["edge_index"].size(1))
-        edge_mask[masks["edge"][spans[node]]] = masks["weight"][spans[node]]
-        explanation = Explanation(**shared, edge_mask=edge_mask.to(device), index=torch.tensor([node]))
+        own = _tensors_of(masks, places[node], attributes["edge_index"].size(1))
+        explanation = Explanation(
+            **shared, **{name: t.to(device) for name, t in own.items()}, index=torch.tensor([node])
+        )
+        if reports:
+            explanation.report = reports[places[node]]
         explanation._model_args = others  # what PyG's metrics pass to the model, beside x and edge_index
         explanations.append(explanation)
     return explanations if torch.as_tensor(index).dim() else explanations[0]
+
+
+def _tensors_of(masks: dict[str, Tensor], place: int, edges: int) -> dict[str, Tensor]:
+    """Cuts one node's part out of the arrays that the program wrote."""
+    span, edge_mask = slice(*masks["ptr"][place : place + 2]), torch.zeros(edges)
+    edge_mask[masks["edge"][span]] = masks["weight"][span]
+    if "link_ptr" not in masks:
+        return {"edge_mask": edge_mask}
+    span = slice(*masks["link_ptr"][place : place + 2])
+    return {
+        "edge_mask": edge_mask,
+        "link_index": masks["link_index"][:, span],
+        "link_weight": masks["link_weight"][span],
+    }
 
 
 @overload
@@ -71,7 +94,7 @@ def attack(model: nn.Module, data: Data, *, return_data: bool = False, output: O
     With return_data it returns a copy of data instead, with that edge_index, and with the weights and attributes that
     go with it. Any attribute of the edges that the model does not read is left out.
     """
-    attributes, recording, arrays = _run("attack", model, data, output, flags)
+    attributes, recording, arrays, _ = _run("attack", model, data, output, flags)
     edge_index = arrays["edge_index"].to(_device_of(data))
     if not return_data:
         return edge_index
@@ -94,13 +117,13 @@ def _numbers(nodes: Any) -> list[int]:
 def _flag(name: str, value: Any) -> str:
     if name in ("targets", "controlled") and not isinstance(value, str):
         value = ",".join(map(str, _numbers(value)))
-    return f"--{name.replace('_', '-')}={str(value).lower() if isinstance(value, bool) else value}"
+    return f"--{name.rstrip('_').replace('_', '-')}={str(value).lower() if isinstance(value, bool) else value}"
 
 
 def _run(
     command: str, model: nn.Module, data: Data, output: Output, flags: dict[str, Any]
-) -> tuple[dict[str, Any], Recording, dict[str, Tensor]]:
-    """Returns the graph's attributes, the model's recording, and the arrays that the command wrote."""
+) -> tuple[dict[str, Any], Recording, dict[str, Tensor], dict[str, Any]]:
+    """Returns the graph's attributes, the model's recording, the arrays that the command wrote, and what it printed."""
     program = os.environ.get("GNNPROBE_PROGRAM", "gnnprobe")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -116,7 +139,8 @@ def _run(
         if done.returncode != 0:
             message = done.stderr.strip().rpartition("\n")[2].removeprefix("gnnprobe: ")
             raise ProgramError(message.replace(f"{folder}{os.sep}", "") or f"{program} ended with {done.returncode}")
-        if warning := json.loads(done.stdout).get("warning"):
+        printed = json.loads(done.stdout)
+        if warning := printed.get("warning"):
             warnings.warn(warning, stacklevel=3)
         with np.load(files["out"]) as arrays:
-            return attributes, recording, {key: torch.from_numpy(arrays[key]) for key in arrays}
+            return attributes, recording, {key: torch.from_numpy(arrays[key]) for key in arrays}, printed

@@ -32,6 +32,12 @@ def classes(output):
     return (output > 0.5).long() if output.dim() == 1 else output.argmax(dim=1)
 
 
+def uncached(model):
+    for module in model.modules():
+        vars(module).update({name: None for name in vars(module) if name.startswith("_cached") or name == "cached"})
+    return model
+
+
 class FromZeros(GNNExplainer):
     def _initialize_masks(self, *args):
         super()._initialize_masks(*args)

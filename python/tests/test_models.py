@@ -3,7 +3,7 @@
 import gnnprobe
 import pytest
 import torch
-from helpers import OnGraph, classes, explainer, predict, program
+from helpers import OnGraph, classes, explainer, predict, program, uncached
 from models import MODELS, REFUSED, build, run
 
 
@@ -36,17 +36,11 @@ UNMASKED = {"mlp", "plain_torch", "own_with_both_loops", "own_subclass"}
 @pytest.mark.parametrize("name", sorted(MODELS.keys() - UNMASKED))
 def test_masks_are_pygs(name):
     model, data = build(name)
-    ours = gnnprobe.explain(model, data, 5, epochs=20, init_std=0)
+    ours = gnnprobe.explain(model, data, 5, method="gnnexplainer", epochs=20, init_std=0)
     pyg = explainer(OnGraph(uncached(model), data), ours.prediction, epochs=20)
     theirs = pyg(torch.empty(data.num_nodes, 1), data.edge_index, index=5)
     torch.testing.assert_close(ours.edge_mask, theirs.edge_mask.float(), rtol=0, atol=1e-3)
     assert torch.equal(ours.target, theirs.target)
-
-
-def uncached(model):
-    for module in model.modules():
-        vars(module).update({name: None for name in vars(module) if name.startswith("_cached") or name == "cached"})
-    return model
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -13,7 +13,7 @@ matplotlib.use("agg")
 
 def test_pygs_metrics_and_plots_take_an_explanation(tmp_path):
     model, data = build("gcn_improved")
-    ours = gnnprobe.explain(model, data, 5, epochs=20, init_std=0)
+    ours = gnnprobe.explain(model, data, 5, method="gnnexplainer", epochs=20, init_std=0)
     pyg = explainer(model, ours.prediction, epochs=20)
     theirs = pyg(data.x, data.edge_index, index=5, edge_weight=data.edge_weight)
     assert isinstance(ours, Explanation) and ours.validate()
@@ -29,6 +29,19 @@ def test_several_nodes_get_a_mask_each():
     together = gnnprobe.explain(model, data, torch.tensor([7, 3, 7]), method="saliency", no_cache=True)
     assert [int(e.index) for e in together] == [7, 3, 7]
     torch.testing.assert_close(together[1].edge_mask, gnnprobe.explain(model, data, 3, method="saliency").edge_mask)
+
+
+def test_the_default_is_signed_and_explains_any_class():
+    model, data = build("gcn")
+    predicted = gnnprobe.explain(model, data, 5)
+    other = (int(predicted.target[5]) + 1) % 4
+    ours = gnnprobe.explain(model, data, 5, class_=other)
+    assert ours.validate() and ours.target[5] == other and ours.link_weight.min() < 0 < ours.link_weight.max()
+    assert not torch.equal(ours.edge_mask, predicted.edge_mask)
+    strongest = data.edge_index[:, ours.edge_mask == 1]
+    assert set(strongest.flatten().tolist()) == set(ours.link_index[:, 0].tolist())
+    assert ours.threshold("topk", 4).get_explanation_subgraph().num_edges == 4
+    assert len(fidelity(explainer(model, predicted.prediction), predicted)) == 2
 
 
 def test_attack_keeps_the_order_and_the_attributes_of_what_is_left():

@@ -1,4 +1,6 @@
 export GOEXPERIMENT := simd
+# Property tests draw the same cases every time. Give another seed to try more.
+export RAPID_SEED ?= 1
 
 # XLA needs cgo, and so a C compiler. The cuda backend needs neither, and comes with either tag.
 TAGS ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),xla,cuda)

@@ -50,7 +50,7 @@ func TestAnAnswerInWords(t *testing.T) {
 		{lab.Explain(model, explain.Counterfactual{Most: 1}, eve), "No counterfactual: none found", "Ann"},
 		{lab.Explain(model, explain.Counterfactual{Insertions: true}, flo), "insert |then put in class red", "delete"},
 		{lab.Explain(model, explain.Subgraph{}, eve), "Subgraph (1 link, proved minimal)|Counterfactual (2 links", "weight"},
-		{lab.Explain(model, explain.GNNExplainer{}, eve), "by GNNExplainer|Faithfulness", "against  "},
+		{lab.Explain(model, explain.GNNExplainer{}, eve), "by GNNExplainer|do not tell for from against|Faithfulness", "counts"},
 		{lab.Explain(directed, explain.Deletion{}, eve), `Ann → E\x1b[2Jve|Node E\x1b[2Jve`, "\x1b"},
 	} {
 		text := fx.Must(answers.Load(t.Context(), c.masks))[0].String()

@@ -49,6 +49,7 @@ func about(all []Answer, warning string) []string {
 		fmt.Sprintf("This page has %d of the graph's %d nodes. An id that is shown in blue leads to that node's entry.", len(all), g.NumNodes()),
 		"A confidence is the model's probability for the class explained. Each one without some links was computed " +
 			"with those links really deleted. A counterfactual is the fewest links found that change the class.",
+		"A weight is on its method's own scale. By default, that of Deletion is how far the class's log-odds fall without the link.",
 	}
 	if all[0].Counterfactual == nil {
 		paragraphs = append(paragraphs, fmt.Sprintf("A page of over %d nodes has no counterfactuals, unless they are its method.", MostSearched))

@@ -91,6 +91,14 @@ func (a Answer) links() explorer.Part {
 	}
 	add("for", a.For)
 	add("against", a.Against)
+	if !a.Why.Mask.ByLink { // a mask of edges says how much a link matters, and not on which side
+		t.Caption = fmt.Sprintf("The heaviest links for class %s, by %s. Its weights do not tell for from against.",
+			a.name(a.Class), a.Why.Method)
+		t.Columns = t.Columns[1:]
+		for i, row := range t.Rows {
+			t.Rows[i] = row[1:]
+		}
+	}
 	return explorer.Part{Table: t}
 }
 

@@ -86,7 +86,7 @@ func TestADeletionThatIsNotDrawnIsNotShownAsKept(t *testing.T) {
 	mask := explain.Mask{ByLink: true, Edges: []explain.Edge{{Source: 1, Weight: 1}, {Source: 2, Weight: 1}}}
 	mask.Search = &explain.Search{Finding: explain.Found, Then: explain.Answer{Predicted: 1}}
 	s := fx.Must(figure.Explanation{Graph: g, Mask: mask, Most: 1}.Sketch())
-	if len(s.Dots) != 3 || slices.ContainsFunc(s.Dots, func(d figure.Dot) bool { return d.ID == "2" }) || !strings.Contains(s.Title, "1 of its 2") {
+	if len(s.Dots) != 3 || slices.ContainsFunc(s.Dots, func(d figure.Dot) bool { return d.ID == "2" }) || !strings.Contains(s.Title, "1 of the 2 links found") {
 		t.Errorf("got %+v", s)
 	}
 }

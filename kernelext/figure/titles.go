@@ -52,7 +52,7 @@ func (e Explanation) note() string {
 	case m.Search != nil && m.Search.Finding != explain.Found:
 		return string(m.Search.Finding)
 	case m.Search != nil && len(m.Edges) > most:
-		return fmt.Sprintf("%d of its %d links; %s", most, len(m.Edges), Minimality(*m.Search))
+		return fmt.Sprintf("%d of the %d links found; %s", most, len(m.Edges), Minimality(*m.Search))
 	case m.Search != nil:
 		return Minimality(*m.Search)
 	case len(m.Edges) == 0 && m.ByLink:

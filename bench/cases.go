@@ -39,6 +39,7 @@ var sections = []struct {
 	{"Deleting links", slices.Concat(
 		each("deletion", public, "gcn", "eager"),
 		each("deletion", "cora pubmed", "gat sage"),
+		each("exported-deletion", "cora", "sage-max gatv2-attributes gcn-3x16 gcn-3x256 cheb"),
 		each("shapley counterfactual", planetoid, "gcn", "eager"),
 		each("shapley counterfactual", "cora", "gat sage"),
 		each("subgraph", "cora pubmed", "gcn"),

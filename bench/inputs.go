@@ -42,7 +42,7 @@ func (b *bench) prepare(c benchCase) request {
 		r.Input = b.file("samples.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(samples()) })
 	case c.task == "load" && c.data == "million":
 		r.Input = b.file("links.csv", func(w io.Writer) error { return writeLinks(w, load(c.data)) })
-	case c.task == "exported":
+	case strings.HasPrefix(c.task, "exported"):
 		r.Input = b.file(c.data+".npz", func(w io.Writer) error { return writeArrays(w, load(c.data)) })
 		r.Export = filepath.Join(b.dir, c.data+"-"+c.model)
 		_, _, err := process(interpreter(), "bench/exported.py", r.String())

@@ -41,10 +41,11 @@ var tasks = map[string]task{
 		return func() string { return ignore(train(g, r.Model, job), nil) }
 	},
 
-	"deletion":       explaining(explain.Deletion{}),
-	"shapley":        onTestNodes(explain.Shapley{Samples: 10_000}),
-	"counterfactual": onTestNodes(explain.Counterfactual{}),
-	"subgraph":       onTestNodes(explain.Subgraph{}),
+	"deletion":          explaining(explain.Deletion{}),
+	"exported-deletion": explaining(explain.Deletion{}),
+	"shapley":           onTestNodes(explain.Shapley{Samples: 10_000}),
+	"counterfactual":    onTestNodes(explain.Counterfactual{}),
+	"subgraph":          onTestNodes(explain.Subgraph{}),
 
 	"pagerank":             explaining(explain.PageRank{TopK: 2}),
 	"gnnexplainer":         explaining(explain.GNNExplainer{TopK: 2}),

@@ -96,7 +96,7 @@ func (f Flips) allowed(s *search, players, candidates []int32) iter.Seq[int32] {
 
 // among flips each player alone, and then runs a beam.
 func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.Link) (Result, error) {
-	const deepest, patience = 16, 2
+	const deepest, patience, steps, fewestTried = 16, 2, 8, 64
 	s := f.newSearch(players)
 	if len(s.players) == 0 {
 		return Result{}, nil
@@ -119,7 +119,12 @@ func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.
 			own = append(own, p)
 		}
 	}
-	s.narrow = func(ranked []set) { f.shortlist(s, ranked, own) }
+	// Each step of the beam gets a part of what a proof may take. In a small field that covers every player.
+	var strongest []int32
+	for _, single := range singles[:min(len(singles), max(s.affordableSets(r)/steps, fewestTried))] {
+		strongest = append(strongest, single.players[0])
+	}
+	s.narrow = func(ranked []set) { f.shortlist(s, ranked, own, strongest) }
 	best, err := s.beam(ctx, singles, min(deepest, s.largest()), patience)
 	if err == nil && !best.reached() {
 		best, err = f.cutOff(ctx, s, own)
@@ -131,11 +136,11 @@ func (f Flips) among(ctx context.Context, r *coalition.Runner, players []graphs.
 	return s.result(best, false), err
 }
 
-// shortlist lets any player join the best set, since a link may matter only once others are gone.
+// shortlist lets any of the strongest players join the best set, since a link may matter only once others are gone.
 // The other sets get the target's own links, and the players that have just done the most.
-func (f Flips) shortlist(s *search, ranked []set, own []int32) {
+func (f Flips) shortlist(s *search, ranked []set, own, strongest []int32) {
 	const mostOwn, mostOthers = 16, 16
-	candidates, everyone := slices.Clone(own[:min(len(own), mostOwn)]), coalition.First(len(s.players))
+	candidates := slices.Clone(own[:min(len(own), mostOwn)])
 	most := len(candidates) + mostOthers
 	for i := 0; i < len(ranked) && len(candidates) < most; i++ {
 		if added := ranked[i].players[len(ranked[i].players)-1]; !slices.Contains(candidates, added) {
@@ -144,7 +149,7 @@ func (f Flips) shortlist(s *search, ranked []set, own []int32) {
 	}
 	s.additions = func(players []int32) iter.Seq[int32] {
 		if slices.Equal(players, ranked[0].players) {
-			return f.allowed(s, players, everyone)
+			return f.allowed(s, players, slices.Concat(candidates, strongest))
 		}
 		return f.allowed(s, players, candidates)
 	}

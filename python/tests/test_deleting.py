@@ -13,6 +13,7 @@ from models import MODELS, build, net, run, two
 from safetensors.torch import load_file
 from torch_geometric.data import Data
 from torch_geometric.io import read_planetoid_data
+from torch_geometric.utils import is_undirected
 
 
 @torch.no_grad()
@@ -36,19 +37,21 @@ def log_odds(output, node, label):
 @pytest.mark.parametrize("name", sorted(MODELS.keys() - {"mlp"}))
 def test_weights_and_counterfactuals_are_pygs(name):
     model, data = build(name)
-    ours = gnnprobe.explain(model, data, 5)
+    node = int(data.edge_index[1].bincount().argmax())
+    ours = gnnprobe.explain(model, data, node)
     counterfactuals = gnnprobe.explain(model, data, range(8), method="counterfactual", effort=0.05)
-    model, label, directed = uncached(model), int(ours.target[5]), data.is_directed()
+    model, label, directed = uncached(model), int(ours.target[node]), not is_undirected(data.edge_index)
 
     def score(links):
-        return log_odds(without(model, data, links, directed), 5, label)
+        return log_odds(without(model, data, links, directed), node, label)
 
-    falls = torch.tensor([score(link[:, None][:, :0]) - score(link[:, None]) for link in ours.link_index.T])
+    whole = score(ours.link_index[:, :0])
+    falls = torch.tensor([whole - score(link[:, None]) for link in ours.link_index.T])
     # The first three are chosen together, and may be raised to keep the order.
     assert len(falls) > 3 and (ours.link_weight[:3] > falls[:3] - 1e-3).all()
     torch.testing.assert_close(ours.link_weight[3:], falls[3:], rtol=1e-3, atol=1e-3)
-    for node, found in enumerate(counterfactuals):
-        changed = classes(without(model, data, found.link_index, directed))[node] != ours.target[node]
+    for v, found in enumerate(counterfactuals):
+        changed = classes(without(model, data, found.link_index, directed))[v] != ours.target[v]
         assert changed == (found.report["finding"] == "found")
 
 
@@ -57,7 +60,7 @@ def test_shapley_values_add_up_to_pygs_output(name):
     model, data = build(name)
     ours = gnnprobe.explain(model, data, 5, method="shapley")
     whole, bare = (
-        log_odds(without(model, data, links, data.is_directed()), 5, int(ours.target[5]))
+        log_odds(without(uncached(model), data, links, not is_undirected(data.edge_index)), 5, int(ours.target[5]))
         for links in (ours.link_index[:, :0], ours.link_index)
     )
     assert (ours.report["whole"], ours.report["bare"]) == pytest.approx((whole, bare), abs=1e-3)

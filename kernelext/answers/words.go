@@ -110,7 +110,7 @@ func (a Answer) faithfulness() explorer.Text {
 	if a.Without.Predicted != a.Predicted {
 		outcome = "the node moves to class "
 	}
-	return say("Faithfulness: without the top %s for it, the confidence goes from %s to %s, and %s. "+
+	return say("Faithfulness: without the top %s, the confidence goes from %s to %s, and %s. "+
 		"Without %s nearby, drawn at random, it is %s on average, and the class changes in %d of %d draws.",
 		linksCounted(a.Deleted), percent(a.Confidence), percent(a.Without.Confidence), outcome+a.name(a.Without.Predicted),
 		linksCounted(a.Deleted), percent(a.Control), a.ControlChanges, explain.ControlDraws)

@@ -61,6 +61,7 @@ type Pen struct {
 // Sketch lays the picture out, with the explained node as the first dot. A mask of
 // edges is taken by its links, as in explain.Mask.OfLinks.
 func (e Explanation) Sketch() (Sketch, error) {
+	signed := e.Mask.ByLink
 	if e.Graph != nil {
 		e.Mask = e.Mask.OfLinks(e.Graph)
 	}
@@ -76,6 +77,9 @@ func (e Explanation) Sketch() (Sketch, error) {
 		s.Lines = append(s.Lines, Line{From: line.U, To: line.V, Arrow: line.arrow, Pen: penOf("", line.style()), Label: line.label})
 	}
 	for _, entry := range legendOf(n.strokes) {
+		if !signed && entry.name == roles[supports].name {
+			entry.name = "a link of the mask"
+		}
 		s.Pens = append(s.Pens, penOf(entry.name, entry.line))
 	}
 	return s, nil

@@ -84,10 +84,11 @@ func (s *Slopes) Of(ctx context.Context, pairs []graphs.Link) (_ []float32, err 
 
 // ofFirstCopies writes the slopes of as many pairs as fit in a run, without their repeats.
 func (s *Slopes) ofFirstCopies(pairs []graphs.Link, slopes []float32) error {
-	r, each := s.newRun(), s.edgesOfPair()
-	for _, l := range pairs {
-		if r.add(graphs.Edge{Source: l.U, Target: l.V}); each == 2 {
-			r.add(graphs.Edge{Source: l.V, Target: l.U})
+	each := s.edgesOfPair()
+	r := s.newRun(each * len(pairs))
+	for i, l := range pairs {
+		if r.set(each*i, l.U, l.V); each == 2 {
+			r.set(2*i+1, l.V, l.U)
 		}
 	}
 	ofEdges, err := s.run(r)
@@ -113,9 +114,10 @@ func (s *Slopes) addRepeats(pairs []graphs.Link, slopes []float32) error {
 		}
 	}
 	for part := range slices.Chunk(repeats, s.edgesInRun()) {
-		r := s.newRun()
-		for _, e := range part {
-			r.add(e.Edge)
+		r := s.newRun(len(part))
+		for i, e := range part {
+			r.set(i, e.Source, e.Target)
+			r.copies = append(r.copies, e.Copy)
 		}
 		ofEdges, err := s.run(r)
 		if err != nil {
@@ -148,33 +150,36 @@ func (s *Slopes) edgesInRun() int {
 
 // edgeRun lists the edges of one run of the replay.
 type edgeRun struct {
-	graph            *graphs.Graph
 	sources, targets []int32
-	ids              []int32 // nil if edges carry nothing
+	copies           []int // nil if each edge is the first of its copies
 }
 
-func (s *Slopes) newRun() *edgeRun {
-	list := func() []int32 { return make([]int32, 0, s.edgesInRun()) }
-	r := &edgeRun{graph: s.bound.Graph, sources: list(), targets: list()}
-	if engine.KindOf(r.graph).Columns() > 0 {
-		r.ids = list()
-	}
-	return r
+func (s *Slopes) newRun(edges int) *edgeRun {
+	return &edgeRun{sources: make([]int32, edges, s.edgesInRun()), targets: make([]int32, edges, s.edgesInRun())}
 }
 
-func (r *edgeRun) add(e graphs.Edge) {
-	r.sources, r.targets = append(r.sources, int32(e.Source)), append(r.targets, int32(e.Target))
-	if r.ids != nil {
-		r.ids = append(r.ids, int32(r.graph.EdgeID(e)))
+func (r *edgeRun) set(i, source, target int) {
+	r.sources[i], r.targets[i] = int32(source), int32(target)
+}
+
+func (r *edgeRun) ids(g *graphs.Graph) []int32 {
+	ids := make([]int32, len(r.sources))
+	for i := range ids {
+		e := graphs.Edge{Source: int(r.sources[i]), Target: int(r.targets[i])}
+		if r.copies != nil {
+			e.Copy = r.copies[i]
+		}
+		ids[i] = int32(g.EdgeID(e))
 	}
+	return ids
 }
 
 // run returns the slope of each of r's edges.
 func (s *Slopes) run(r *edgeRun) ([]float32, error) {
 	size := s.edgesInRun()
 	arguments := []*tensors.Tensor{ops.Column(r.sources, size, 0), ops.Column(r.targets, size, 0)}
-	if r.ids != nil {
-		arguments = append(arguments, flat.DataArgument(r.graph, r.ids, size))
+	if g := s.bound.Graph; engine.KindOf(g).Columns() > 0 {
+		arguments = append(arguments, flat.DataArgument(g, r.ids(g), size))
 	}
 	defer device.Free(arguments...)
 	out, err := s.replay.Advance(nil, slices.Concat(arguments, s.noted)...)

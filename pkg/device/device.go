@@ -88,7 +88,7 @@ var serialGo = sync.OnceValues(func() (compute.Backend, error) {
 		if err := os.Setenv(envutil.GoBackendPinWorkers, "false"); err != nil {
 			return nil, err
 		}
-		defer os.Unsetenv(envutil.GoBackendPinWorkers)
+		defer func() { _ = os.Unsetenv(envutil.GoBackendPinWorkers) }()
 	}
 	return gobackend.New("intra_call_parallelism=1,ops_sequential,creation_order,activation_arena=false,no_probe")
 })

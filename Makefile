@@ -46,7 +46,7 @@ test: ## Run the tests, and list any that were skipped
 	echo "$$(grep -c -e '--- PASS' $$log) passed, $$(grep -c -e '--- FAIL' $$log) failed, $$(grep -c -e '--- SKIP' $$log) skipped"; \
 	rm $$log; exit $$status
 
-test-python: build ## Export models with a real PyG; PYTHON must have it, with pytest, matplotlib and networkx
+test-python: build ## Export models with a real PyG; PYTHON must have it, with pytest, SciPy, matplotlib and networkx
 	GNNPROBE_PROGRAM='$(CURDIR)/bin/gnnprobe' $(PYTHON) -m pytest -q python
 
 test-xla: ## Run the reference checks on XLA's CPU compiler; PYTHON must have JAX

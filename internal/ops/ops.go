@@ -97,6 +97,15 @@ func Indicator(condition *graph.Node) *graph.Node {
 	return graph.ConvertDType(condition, dtypes.Float32)
 }
 
+// AtLeast returns 1 where x >= y, and 0 elsewhere. The Go backend subtracts faster than it compares.
+// XLA must compare: it fuses a product into a subtraction without rounding it, and so misses equality.
+func AtLeast(x, y *graph.Node) *graph.Node {
+	if device.RunsInGo(x.Graph()) {
+		return graph.OnePlus(graph.Sign(graph.MinScalar(graph.Sub(x, y), 0)))
+	}
+	return Indicator(graph.GreaterOrEqual(x, y))
+}
+
 // Random draws numbers inside a trace. Philox gives one stream on every backend.
 type Random struct{ State *graph.Node }
 

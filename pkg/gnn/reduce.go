@@ -6,6 +6,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/gnnprobe/gnnprobe/internal/engine"
+	"github.com/gnnprobe/gnnprobe/internal/ops"
 )
 
 // Reduction is a way to combine the edges into a node, column by column. Each
@@ -117,8 +118,7 @@ func (g Layout) Among(values Edges, how Reduction) Edges {
 func (g Layout) shareOfMax(h engine.Hop) func(values *graph.Node) *graph.Node {
 	return func(values *graph.Node) *graph.Node {
 		strengths := h.Strengths(g.loops)
-		below := graph.Sign(graph.MinScalar(graph.Sub(values, largestPresent(h, values, strengths)), 0))
-		wins := graph.StopGradient(graph.OnePlus(below))
+		wins := graph.StopGradient(ops.AtLeast(values, largestPresent(h, values, strengths)))
 		return graph.Div(wins, nonZero(h.SumAtTarget(graph.Mul(wins, strengths))))
 	}
 }

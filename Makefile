@@ -53,7 +53,7 @@ test-xla: ## Run the reference checks on XLA's CPU compiler; PYTHON must have JA
 	mkdir -p bin && go mod download github.com/gomlx/go-xla
 	$(CC) -shared -fPIC -I "$$(go list -m -f '{{.Dir}}' github.com/gomlx/go-xla)/pjrt" -o bin/pjrt.so tools/jaxplugin/plugin.c \
 		-DPYTHON='"$(PYTHON)"' -DSERVER='"$(CURDIR)/tools/jaxplugin/server.py"'
-	GNNPROBE_BACKEND='xla:$(CURDIR)/bin/pjrt.so' go test -tags xla -timeout 20m -run '($(CHECKS))/^xla' $(CHECKED)
+	PYTHON= GNNPROBE_BACKEND='xla:$(CURDIR)/bin/pjrt.so' go test -tags xla -timeout 20m -run '($(CHECKS))/^xla' $(CHECKED)
 
 lint: ## Needs golangci-lint
 	go vet -tags '$(TAGS)' ./...
